@@ -1,0 +1,1 @@
+"""Where the repository is, what changed in it, and the diff."""

@@ -1,0 +1,100 @@
+"""A private object directory and private indexes, so that the user's own never change."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from msgspec import Struct
+
+from codex_review.git.command import Git, nul_separated
+from codex_review.git.location import Location
+
+SUBMODULE_MODE = "160000"
+
+
+class Entry(Struct, frozen=True, array_like=True):
+    mode: str
+    id: str
+
+
+class Change(Struct, frozen=True):
+    """One path before and after. None means that it does not exist."""
+
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+    @property
+    def kind(self) -> str:
+        return "added" if self.old is None else "deleted" if self.new is None else "modified"
+
+
+def entry(mode: str, object_id: str) -> Entry | None:
+    return Entry(mode, object_id) if int(mode) else None
+
+
+class Objects:
+    """Reads the repository's objects and those kept from earlier rounds. Writes only to `directory`."""
+
+    def __init__(self, location: Location, directory: Path, kept: Sequence[Path]) -> None:
+        self.location = location
+        self.directory = directory
+        self._written = directory / "objects"
+        self._numbers = count()
+        (self._written / "info").mkdir(parents=True)
+        sources = [location.common_dir / "objects", *(path for path in kept if path.is_dir())]
+        (self._written / "info/alternates").write_bytes(b"\n".join(map(os.fsencode, sources)))
+        self.git = Git(location.root, GIT_OBJECT_DIRECTORY=str(self._written))
+
+    def temporary_path(self) -> Path:
+        return self.directory / str(next(self._numbers))
+
+    def index(self, entries: Mapping[str, Entry | None], base: str | None = None) -> Git:
+        """A git whose index holds `entries`, on top of the tree `base`."""
+        git = self.git.using(GIT_INDEX_FILE=str(self.temporary_path()))
+        if base:
+            git.run("-c", "core.sparseCheckout=false", "read-tree", base)
+        # Removals go first, so that a file can take a directory's place.
+        lines = [f"0 {'0' * len(base)}\t{path}" for path, e in entries.items() if base and not e]
+        lines += [f"{e.mode} {e.id}\t{path}" for path, e in entries.items() if e]
+        if lines:
+            git.run("update-index", "-z", "--index-info", stdin=nul_separated(lines))
+        return git
+
+    def write_tree(self, entries: Mapping[str, Entry | None], base: str | None = None) -> str:
+        return self.index(entries, base).text("write-tree", "--missing-ok")
+
+    def compare(self, old: str, new: str, pathspecs: Sequence[str] = ()) -> list[Change]:
+        if old == new:
+            return []
+        options = ("-r", "-z", "--no-renames", "--ignore-submodules=none")
+        fields = self.git.fields("diff-tree", *options, old, new, "--", *pathspecs)
+        changes = []
+        for header, path in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_id, new_id, _ = header[1:].split()
+            changes.append(Change(path, entry(old_mode, old_id), entry(new_mode, new_id)))
+        return changes
+
+    def sizes(self, object_ids: Iterable[str]) -> dict[str, int]:
+        """The size of each object that can be read."""
+        asked = "".join(f"{object_id}\n" for object_id in set(object_ids))
+        lines = self.git.text("cat-file", "--batch-check", stdin=asked.encode()) if asked else ""
+        return {row[0]: int(row[2]) for row in map(str.split, lines.splitlines()) if len(row) == 3}
+
+    def keep(self, destination: Path) -> None:
+        """Store what was written here, for later rounds and for `check`."""
+        for source in self._written.glob("??/*"):
+            target = destination / source.relative_to(self._written)
+            if not target.exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                os.replace(shutil.copyfile(source, target.with_suffix(".tmp")), target)
+
+
+@contextmanager
+def private_objects(location: Location, kept: Sequence[Path] = (), inside: Path | None = None) -> Iterator[Objects]:
+    with tempfile.TemporaryDirectory(prefix="codex-review-", dir=inside) as directory:
+        yield Objects(location, Path(directory), kept)

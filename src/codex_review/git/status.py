@@ -1,0 +1,85 @@
+"""Which paths in the working tree differ from HEAD, before any of them is read."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from codex_review.git.command import Git, nul_separated
+from codex_review.git.location import git_dir_of
+from codex_review.git.objects import Entry, Objects, entry
+
+
+class Dirty(Struct):
+    head: Entry | None = None
+    staged: Entry | None = None
+    needs_reading: bool = False
+    untracked: bool = False
+
+
+class Status(Struct):
+    head: str | None = None
+    paths: dict[str, Dirty] = {}
+    # Submodules with uncommitted work, and untracked repositories. No commit here can hold their files.
+    nested: list[str] = []
+
+
+def read_status(objects: Objects, pathspecs: Sequence[str] = ()) -> Status:
+    git = _without_hidden_edits(objects)
+    options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all")
+    status = Status()
+    for line in git.fields("status", *options, "--no-renames", "--ignore-submodules=none", "--", *pathspecs):
+        if line.startswith("# branch.oid ") and not line.endswith("(initial)"):
+            status.head = line.split()[2]
+        elif line[0] == "1":
+            _add_tracked(status, line)
+        elif line[0] == "u":
+            _add_conflicted(status, line.split(" ", 10)[10], git)
+        elif line[0] == "?":
+            _add_untracked(status, line[2:], objects)
+    return status
+
+
+def _add_tracked(status: Status, line: str) -> None:
+    _, letters, submodule, head_mode, staged_mode, _, head_id, staged_id, path = line.split(" ", 8)
+    staged = None if letters[1] == "D" else entry(staged_mode, staged_id)
+    status.paths[path] = Dirty(entry(head_mode, head_id), staged, needs_reading=letters[1] not in ".D")
+    if submodule[2:] != "..":
+        status.nested.append(path)
+
+
+def _add_conflicted(status: Status, path: str, git: Git) -> None:
+    listed = git.text("ls-tree", "HEAD", "--", f":(literal){path}").split()
+    head = Entry(listed[0], listed[2]) if listed else None
+    status.paths[path] = Dirty(head, head, needs_reading=True)
+
+
+def _add_untracked(status: Status, path: str, objects: Objects) -> None:
+    if path.startswith(".codex-review/"):
+        return
+    if path.endswith("/"):
+        git_dir = git_dir_of(objects.location.root / path)
+        is_our_worktree = git_dir and git_dir.is_relative_to(objects.location.common_dir / "worktrees")
+        if not is_our_worktree:
+            status.nested.append(path.rstrip("/"))
+        return
+    # A file that was removed from the index only is listed twice.
+    dirty = status.paths.setdefault(path, Dirty())
+    dirty.needs_reading = dirty.untracked = True
+
+
+def _without_hidden_edits(objects: Objects) -> Git:
+    """Assume-unchanged and skip-worktree bits hide edits from git, so clear them in a copy of the index."""
+    listing = b"\0" + objects.git.run("ls-files", "-v", "-z")
+    marked = [(tag, os.fsdecode(path)) for tag, path in re.findall(rb"\0([hsS]) ([^\0]+)", listing)]
+    root = objects.location.root
+    hidden = [path for tag, path in marked if tag == b"h" or os.path.lexists(f"{root}/{path}")]
+    if not hidden:
+        return objects.git
+    copy = shutil.copy2(objects.location.git_dir / "index", objects.temporary_path())
+    git = objects.git.using(GIT_INDEX_FILE=str(copy))
+    for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
+        git.run("update-index", flag, "-z", "--stdin", stdin=nul_separated(hidden))
+    return git
