@@ -1,0 +1,127 @@
+"""One branch's cycle on disk."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+
+from codex_review.errors import ReviewError
+from codex_review.store import files, lock
+from codex_review.store.mirror import write_mirror
+from codex_review.store.paths import OWNER, RECORD, Paths, owners
+from codex_review.store.reading import read_cycle
+from codex_review.store.record import Cycle
+from codex_review.store.trust import distrust
+
+
+def refuse_reviewer() -> None:
+    if os.environ.get("CODEX_REVIEWER") == "1":
+        raise ReviewError(
+            "This command writes, and CODEX_REVIEWER=1 says that a reviewer is calling it.",
+            "A reviewer only reads the work and gives its answer.",
+        )
+
+
+def claude_session() -> str:
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+
+
+class Store:
+    def __init__(self, paths: Paths) -> None:
+        self.paths = paths
+
+    @cached_property
+    def distrust(self) -> ReviewError | None:
+        return distrust(self.paths)
+
+    def load(self) -> Cycle | None:
+        return None if self.distrust else read_cycle(self.paths.directory)
+
+    def load_settled(self) -> Cycle | None:
+        """The cycle as the next writer will see it, if a round was killed since the last one."""
+        killed = None if self.distrust or lock.running(self.paths) else lock.last_holder(self.paths)
+        cycle = self.load()
+        return after_kill(cycle, killed) if cycle and killed else cycle
+
+    def require_writable(self) -> None:
+        refuse_reviewer()
+        if self.distrust:
+            raise self.distrust
+
+    @contextmanager
+    def writing(self, command: str) -> Iterator[lock.Hold]:
+        """Hold the branch, having cleared up after a writer that was killed."""
+        self.require_writable()
+        self._make_root()
+        with lock.hold(self.paths, command) as hold:
+            if self.paths.directory == self.paths.staged:
+                self.promote_staged()
+            files.remove_tree(self.paths.staged)
+            if hold.abandoned:
+                self._repair(hold.abandoned)
+            hold.announce()
+            yield hold
+
+    def claim(self) -> Path:
+        """Make the branch's directory, marked as its own."""
+        self._make_root()
+        while owners(home := self.paths.home) != [self.paths.branch]:
+            home.mkdir(parents=True, exist_ok=True)
+            if self.paths.branch in owners(home) or (not owners(home) and (home / OWNER).exists()):
+                files.replace(home / OWNER, f"{self.paths.branch}\n")
+            # Creation is exclusive, so of two branches that want one name, one gets it.
+            with suppress(FileExistsError), (home / OWNER).open("xb") as marker:
+                marker.write(f"{self.paths.branch}\n".encode())
+        return home
+
+    def save(self, cycle: Cycle, directory: Path | None = None) -> None:
+        """Replacing the record is the only commit point."""
+        directory = directory or self.claim()
+        cycle.branch = self.paths.branch
+        files.replace(directory / RECORD, files.as_json(cycle), durable=True)
+        # The change is made, so it must not be reported as failed. The next writer repairs these.
+        with suppress(OSError):
+            write_mirror(directory, cycle)
+
+    def stage(self) -> Path:
+        """A directory in which to prepare the next cycle."""
+        self.paths.staged.mkdir()
+        files.replace(self.paths.staged / OWNER, f"{self.paths.branch}\n")
+        return self.paths.staged
+
+    def promote_staged(self) -> None:
+        home = self.paths.home
+        if not home.exists():
+            self.paths.staged.rename(home)
+            return
+        # The directory held no cycle, but it may hold the user's files. What the record needs goes in
+        # before it, and what follows from it goes in after.
+        self.claim()
+        order = {RECORD: 1, "state.json": 2, "STATUS.md": 2}
+        for path in sorted(self.paths.staged.iterdir(), key=lambda path: order.get(path.name, 0)):
+            path.replace(home / path.name)
+        self.paths.staged.rmdir()
+
+    def _repair(self, killed: lock.Holder) -> None:
+        try:
+            cycle = self.load()
+        except ReviewError:
+            return  # The command itself reports that, or archives it.
+        if cycle:
+            self.save(after_kill(cycle, killed))
+
+    def _make_root(self) -> None:
+        self.paths.root.mkdir(exist_ok=True)
+        ignore = self.paths.root / ".gitignore"
+        rules = ignore.read_bytes() if ignore.exists() else b""
+        if b"*" not in rules.split():
+            ignore.write_bytes(b"*\n" + rules)
+
+
+def after_kill(cycle: Cycle, killed: lock.Holder) -> Cycle:
+    """A round that died before its commit counts as a failed one."""
+    failure = killed.failure()
+    if failure and cycle.last_attempt != killed.attempt:
+        cycle.fail(killed.attempt, failure)
+    return cycle

@@ -1,0 +1,50 @@
+"""Writes that leave either the old file or the new one."""
+
+import os
+import shutil
+import stat
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+
+def replace(path: Path, content: str | bytes, durable: bool = False, mode: int | None = None) -> None:
+    temporary = path.with_name(f".{path.name}.tmp")
+    try:
+        temporary.unlink(missing_ok=True)
+        with temporary.open("xb") as file:
+            if mode is not None:
+                temporary.chmod(mode)
+            file.write(content if isinstance(content, bytes) else content.encode(errors="backslashreplace"))
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(temporary, path)
+    except OSError as error:
+        if os.path.lexists(temporary):
+            temporary.unlink()
+        error.filename = str(path)
+        raise
+
+
+def as_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def free_stem(directory: Path, stem: str, *suffixes: str) -> str:
+    """`stem`, or else `stem.2`, `stem.3` and so on: the first that no file has yet."""
+    stems = (stem if number == 1 else f"{stem}.{number}" for number in count(1))
+    return next(each for each in stems if not any(os.path.lexists(directory / (each + end)) for end in suffixes))
+
+
+def remove_tree(directory: Path) -> None:
+    shutil.rmtree(directory, ignore_errors=True)
+    if not directory.exists():
+        return
+    # Build tools leave read-only directories behind.
+    for parent, folders, _ in os.walk(directory):
+        for folder in folders:
+            if not os.path.islink(path := os.path.join(parent, folder)):
+                os.chmod(path, stat.S_IRWXU)
+    shutil.rmtree(directory)
