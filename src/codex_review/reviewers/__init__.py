@@ -1,0 +1,27 @@
+"""The reviewer programs, behind one protocol."""
+
+import os
+
+from codex_review.errors import ReviewError
+from codex_review.reviewers.protocol import Reviewer
+from codex_review.store.config import Config
+from codex_review.store.record import ReviewerName
+
+
+def make_reviewer(name: ReviewerName, config: Config) -> Reviewer:
+    if name == "claude":
+        from codex_review.reviewers.claude import Claude
+
+        return Claude(config)
+    from codex_review.reviewers.codex import Codex
+
+    return Codex(config)
+
+
+def refuse_inside_sandbox() -> None:
+    if os.environ.get("SANDBOX_RUNTIME") == "1":
+        raise ReviewError(
+            "This command is running inside Claude Code's sandbox, where the reviewer can reach "
+            "neither its login nor the network.",
+            "Run the same command again with `dangerouslyDisableSandbox: true`.",
+        )

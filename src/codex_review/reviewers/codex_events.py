@@ -1,0 +1,136 @@
+"""Following the events of `codex exec --json`."""
+
+import shlex
+import time
+
+import msgspec
+from msgspec import Struct, field
+
+from codex_review import processes
+from codex_review.reviewers import codex_failures, codex_rollout
+from codex_review.reviewers.log import log
+from codex_review.reviewers.protocol import Setting, Turn
+from codex_review.store.record import Tokens
+
+
+class _Item(Struct):
+    type: str = ""
+    text: str = ""
+    phase: str | None = None
+    message: str = ""
+    command: str = ""
+    aggregated_output: str = ""
+    exit_code: int | None = None
+
+
+class _Usage(Struct):
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class _Event(Struct):
+    type: str
+    thread_id: str = ""
+    message: str = ""
+    item: _Item = field(default_factory=_Item)
+    error: _Item = field(default_factory=_Item)
+    usage: _Usage = field(default_factory=_Usage)
+
+
+_DECODER = msgspec.json.Decoder(_Event)
+
+
+class Listener:
+    """Fills in a turn from its events."""
+
+    def __init__(self, turn: Turn, setting: Setting, reconnect_timeout: int) -> None:
+        self.completed = False
+        self.error = ""
+        self._turn = turn
+        self._setting = setting
+        self._reconnect_timeout = reconnect_timeout
+        self._offline_since: float | None = None
+        self._messages: list[_Item] = []
+
+    def hear(self, line: bytes, pid: int) -> None:
+        try:
+            event = _DECODER.decode(line)
+        except (msgspec.MsgspecError, ValueError):
+            # No event says that the network is back, and a reviewer may then think for minutes in silence.
+            if self._offline_too_long() and not processes.is_connected(pid):
+                raise codex_failures.unreachable(self._reconnect_timeout, self.error) from None
+            return
+        if "waiting for network" not in event.message:
+            self._offline_since = None
+        elif self._offline_too_long():
+            raise codex_failures.unreachable(self._reconnect_timeout, event.message)
+        else:
+            self._offline_since = self._offline_since or time.monotonic()
+        self._handle(event)
+
+    def finish(self) -> None:
+        """The answer is the last message that is not commentary. After a failure it must be marked final."""
+        turn = self._turn
+        unmarked = any(message.phase is None for message in self._messages)
+        recorded = codex_rollout.phases(turn.session.id) if unmarked else {}
+        for message in self._messages:
+            phase = message.phase or recorded.get(message.text)
+            turn.reply = message.text
+            if phase == "final_answer" or (self.completed and phase != "commentary"):
+                turn.answer = message.text
+
+    def _offline_too_long(self) -> bool:
+        since = self._offline_since
+        return since is not None and time.monotonic() - since >= self._reconnect_timeout
+
+    def _handle(self, event: _Event) -> None:
+        if event.type == "thread.started":
+            self._started(event.thread_id)
+        elif event.type == "turn.started":
+            self._setting.activity("thinking")
+        elif event.type == "item.started" and event.item.command:
+            self._setting.activity(f"running {_unwrapped(event.item.command)}")
+        elif event.type == "item.completed":
+            self._item(event.item)
+        elif event.type == "turn.completed":
+            self._completed(event.usage)
+        elif event.type in ("error", "turn.failed"):
+            self.error = event.message or event.error.message
+            log(self._setting, event.type, self.error)
+            self._setting.activity(self.error)
+
+    def _started(self, thread: str) -> None:
+        session = self._turn.session
+        if session.id and session.id.lower() != thread.lower():
+            raise codex_failures.unknown_session(session.id)
+        session.id = session.id or thread
+        log(self._setting, "session", thread)
+
+    def _item(self, item: _Item) -> None:
+        if item.type == "agent_message":
+            self._messages = [*self._messages[-19:], item]
+        elif item.type == "command_execution":
+            command, code = _unwrapped(item.command), -1 if item.exit_code is None else item.exit_code
+            self._turn.ran(command, code, item.aggregated_output)
+            log(self._setting, f"command (exit {code})", command)
+            self._setting.activity(f"thinking, after {command}")
+        elif item.type == "error":
+            log(self._setting, "warning", item.message)
+
+    def _completed(self, usage: _Usage) -> None:
+        self.completed = True
+        session = self._turn.session
+        # Codex reports the session's running total.
+        total = Tokens(usage.input_tokens, usage.cached_input_tokens, usage.output_tokens)
+        self._turn.tokens, session.total = total.since(session.total or Tokens()), total
+        log(self._setting, "completed", str(self._turn.tokens))
+
+
+def _unwrapped(command: str) -> str:
+    """`bash -lc 'git diff'` as the model wrote it: `git diff`."""
+    try:
+        words = shlex.split(command[:20_000])
+    except ValueError:
+        return command
+    return words[-1] if len(words) > 2 and words[-2].lower() in ("-lc", "-c", "-command") else command

@@ -1,0 +1,85 @@
+"""From Codex's own error messages to a cause and a fix. The reviewer's prose never comes here."""
+
+import re
+
+from codex_review.errors import ReviewError
+from codex_review.reviewers.protocol import RETRY, SessionLost
+from codex_review.text import one_line
+
+_OTHER_SESSION = (
+    "Correct or remove CODEX_SESSION_ID in .codex-review/config.env, or the id given to `codex-state set`; "
+    'or start a new session with `codex-review init "TASK"`.'
+)
+_WAYS_OUT = (
+    "Ask the user: wait and run the same command again; add `--reviewer claude` to it; "
+    "or give up with `codex-review stop`."
+)
+_KNOWN = (
+    (r"usage limit", "Codex's usage limit is reached.", _WAYS_OUT),
+    (r"quota exceeded|insufficient_quota", "The OpenAI quota is spent.", _WAYS_OUT),
+    (
+        r"status:? 401|401 unauthorized|not logged in|(log|sign) ?in again|missing environment variable",
+        "Codex is not logged in, or its login was refused.",
+        f"Have the user run `codex login` (or set the provider's key), then {RETRY}.",
+    ),
+    (r"status:? 429|rate limit", "The service is rate limiting Codex.", f"Wait a minute, then {RETRY}."),
+    (
+        r"high demand|at capacity|status:? 5\d\d",
+        "The model service has a fault or is overloaded.",
+        f"Wait a few minutes, then {RETRY}.",
+    ),
+    (
+        r"model_not_found|\bmodel\b.{0,80}(does not exist|not found|not supported)|(unknown|invalid) model",
+        "The service does not offer this model.",
+        f"Correct or remove CODEX_MODEL in .codex-review/config.env, then {RETRY}.",
+    ),
+    (
+        r"stream disconnected|connection failed",
+        "The connection to the model service was cut.",
+        f"Check the network, then {RETRY}.",
+    ),
+    (
+        r"already has an active writer",
+        "The Codex session is busy in another program.",
+        f"Close it there, then {RETRY}.",
+    ),
+    (
+        r"config\.toml|load(ing)? config",
+        "Codex cannot load its own configuration.",
+        f"Correct Codex's config.toml, then {RETRY}.",
+    ),
+)
+
+
+def classify(said: str, session_id: str) -> ReviewError:
+    quoted = f"Codex said: {one_line(said[-1500:], 700)}"
+    if re.search(r"no rollout found|is archived", said):
+        return unknown_session(session_id)
+    if "ran out of room" in said:
+        return SessionLost(
+            f"The Codex session is too full to go on. {quoted}", f"Codex compacts it next time, so {RETRY}."
+        )
+    for pattern, cause, fix in _KNOWN:
+        if re.search(pattern, said, re.IGNORECASE):
+            return ReviewError(f"{cause} {quoted}", fix)
+    return ReviewError(f"Codex failed. {quoted}", f"Run `codex-review doctor`, then {RETRY}.")
+
+
+def unknown_session(session_id: str) -> SessionLost:
+    return SessionLost(f"Codex does not know the session {session_id}, or has archived it.", _OTHER_SESSION)
+
+
+def unreachable(seconds: int, said: str) -> ReviewError:
+    return ReviewError(
+        f"The model service is unreachable: Codex tried to reconnect for {seconds} seconds. "
+        f"Codex said: {one_line(said)}",
+        f"Check the network and any proxy, then {RETRY}.",
+    )
+
+
+def no_sandbox(said: str) -> ReviewError:
+    return ReviewError(
+        f"Codex's sandbox cannot start here, so the reviewer can run no command: {one_line(said)}",
+        "On Linux, install bubblewrap and allow unprivileged user namespaces; `codex-review doctor` checks it. "
+        "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
+    )

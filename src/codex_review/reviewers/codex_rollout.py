@@ -1,0 +1,56 @@
+"""Two facts that Codex keeps in a session's file but leaves out of its events."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from codex_review.store.record import Tokens
+
+_TAIL_BYTES = 4 * 1024 * 1024
+
+
+def phases(session_id: str) -> dict[str, str | None]:
+    """Whether each recent message was commentary or a final answer. Up to 0.173, events do not say."""
+    return {
+        "".join(part.get("text", "") for part in payload.get("content", ())): payload.get("phase")
+        for payload in _recent(session_id, b'"role":"assistant"')
+        if payload.get("role") == "assistant"
+    }
+
+
+def total_tokens(session_id: str) -> Tokens | None:
+    """What a session has used so far, also in conversations that were not reviews."""
+    for payload in reversed(_recent(session_id, b'"total_token_usage"')):
+        if usage := (payload.get("info") or {}).get("total_token_usage"):
+            return Tokens(*(usage.get(f"{kind}_tokens", 0) for kind in ("input", "cached_input", "output")))
+    return None
+
+
+class _Line(msgspec.Struct):
+    payload: dict[str, Any]
+
+
+def _recent(session_id: str, marker: bytes) -> list[dict[str, Any]]:
+    path = _find(session_id)
+    if path is None:
+        return []
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        lines = [line for line in file if marker in line]
+    payloads = []
+    for line in lines:
+        try:
+            payloads.append(msgspec.json.decode(line, type=_Line).payload)
+        except (msgspec.MsgspecError, ValueError):
+            continue  # The first line of the tail is cut.
+    return payloads
+
+
+def _find(session_id: str) -> Path | None:
+    sessions = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "sessions"
+    for day in sorted(sessions.glob("*/*/*"), reverse=True):
+        if found := sorted(day.glob(f"rollout-*{session_id.lower()}*.jsonl")):
+            return found[-1]
+    return None
