@@ -1,0 +1,67 @@
+"""Checking what a finding says about its place and its proof."""
+
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import asdict
+
+from codex_review.git import kinds
+from codex_review.review.answer import Claim
+from codex_review.reviewers.protocol import Command
+from codex_review.store.record import Finding, Phase, Proof
+from codex_review.text import clip
+
+
+def checked_finding(
+    claim: Claim, phase: Phase, root: Path, cited: Callable[[str], str | bool], commands: Sequence[Command]
+) -> Finding:
+    finding = Finding(phase=phase, **asdict(claim))
+    finding.line = claim.line if claim.line and 0 < claim.line < 2**31 else None
+    finding.file = posixpath.normpath(claim.file).removeprefix(f"{root.as_posix()}/") if claim.file else None
+    if finding.file:
+        _check_place(finding, cited(finding.file))
+        if kinds.has_secret_name(finding.file):
+            finding.quote = None
+    finding.ran = _proof(claim.proof, commands)
+    return finding
+
+
+def _check_place(finding: Finding, text: str | bool) -> None:
+    if isinstance(text, bool):
+        finding.place = "unchecked" if text else "not found"
+        return
+    lines = text.removesuffix("\n").split("\n")
+    quoted = [_squeezed(line) for line in (finding.quote or "").split("\n") if line.strip()]
+    if quoted:
+        whole = _squeezed(text)
+        is_there = all(part in whole for part in quoted)
+        matches = [n for n, line in enumerate(lines, 1) if is_there and quoted[0] in _squeezed(line)]
+    elif finding.line:
+        matches = [finding.line] if finding.line <= len(lines) else []
+    else:
+        finding.place = "confirmed"
+        return
+    if not matches:
+        finding.place = "not found"
+        return
+    nearest = min(matches, key=lambda number: abs(number - (finding.line or 0)))
+    finding.place = "corrected" if finding.line not in (None, nearest) else "confirmed"
+    finding.line = nearest
+    shown = lines[nearest - 1 : nearest - 1 + min(max(len(quoted), 1), 5)]
+    finding.code = kinds.mask_keys("\n".join(clip(line.rstrip(), 300) for line in shown))
+
+
+def _proof(named: str | None, commands: Sequence[Command]) -> Proof | None:
+    """Only the very command earns the mark: its exit code says nothing about a part of it."""
+    wanted = _squeezed(named or "").strip("`")
+    for command in reversed(commands):
+        if wanted and _squeezed(command.text) == wanted:
+            names_secret = any(map(kinds.has_secret_name, re.split(r"""[\s'"<>|;()=]+""", command.text)))
+            return Proof(command.exit_code, "" if names_secret else kinds.mask_keys(command.output))
+    return None
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,83 @@
+"""Getting one usable answer out of one session."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from codex_review.errors import ReviewError
+from codex_review.review import prompt
+from codex_review.review.answer import Answer, Expected, Unusable
+from codex_review.reviewers.protocol import RETRY, Command, Reviewer, SessionLost, Setting, Turn
+from codex_review.store import files
+from codex_review.store.record import Session, Tokens
+from codex_review.text import one_line
+
+
+class Interview:
+    """Keeps what the turns cost and showed, also where they end in an error."""
+
+    def __init__(self, reviewer: Reviewer, session: Session, setting: Setting) -> None:
+        self.reviewer = reviewer
+        self.session = session
+        self.setting = setting
+        self.tokens = Tokens()
+        self.commands: list[Command] = []
+        self.has_read = False
+        self.reply = ""
+        self.notices: list[str] = []
+
+    def answer(self, compose: Callable[[Session], str], expected: Expected) -> Answer:
+        """`compose` writes the prompt for a session, with as much history as that session lacks."""
+        try:
+            answer = self._with_one_repair(compose(self.session), expected, "prompt")
+        except SessionLost as lost:
+            if not (self.session.ours and self.session.briefed):
+                raise
+            self.notices.append(
+                f"{lost.cause} The review went on in a new session, rebuilt from the task, "
+                "the approved plan and the findings."
+            )
+            self.session, self.commands, self.has_read = Session(), [], False
+            answer = self._with_one_repair(compose(self.session), expected, "rebuilt.prompt")
+        if answer.verdict == "CANNOT_REVIEW":
+            raise self.reviewer.sandbox_fault(self.setting) or ReviewError(
+                f"The reviewer could not review the work: {one_line(answer.summary, 1500)}",
+                f"Remove that obstacle, then {RETRY}.",
+            )
+        return answer
+
+    def say(self, text: str, expected: Expected | None, saved_as: str) -> Turn:
+        files.replace(self.beside_log(f"{saved_as}.md"), text)
+        turn = self.reviewer.ask(text, expected.schema() if expected else None, self.session, self.setting)
+        self.tokens += turn.tokens
+        self.commands += turn.commands
+        self.has_read |= turn.has_read
+        self.reply = turn.answer or turn.reply or self.reply
+        self.session.briefed |= turn.answer is not None or turn.failure is None
+        return turn
+
+    def beside_log(self, suffix: str) -> Path:
+        return self.setting.log.with_suffix(f".{suffix}")
+
+    def _with_one_repair(self, text: str, expected: Expected, saved_as: str) -> Answer:
+        try:
+            return self._read(self.say(text, expected, saved_as), expected)
+        except Unusable as problem:
+            repair = prompt.template("repair", problem=str(problem))
+        try:
+            return self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
+        except Unusable as problem:
+            raise ReviewError(
+                f"The reviewer gave no usable answer, also when asked again: {one_line(str(problem))}",
+                "Run the same command again.",
+            ) from None
+
+    def _read(self, turn: Turn, expected: Expected) -> Answer:
+        try:
+            answer = expected.read(turn.answer)
+        except Unusable:
+            if turn.failure:
+                raise turn.failure from None
+            raise
+        if turn.failure:
+            self.notices.append(f"The answer arrived whole, and then the run failed: {turn.failure.cause}")
+        return answer

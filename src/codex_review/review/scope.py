@@ -1,0 +1,74 @@
+"""Fixing where a cycle's change starts, and taking its snapshot."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from codex_review.errors import ReviewError
+from codex_review.git import base
+from codex_review.git.command import Git
+from codex_review.git.objects import Objects, private_objects
+from codex_review.git.snapshot import Camera, Snapshot, read_large_ids
+from codex_review.review.approvals import approvals_among
+from codex_review.store.archive import cycles_about
+from codex_review.store.paths import OBJECTS, Paths
+from codex_review.store.record import Cycle, Scope
+from codex_review.text import one_line, some
+
+
+def default_scope(paths: Paths) -> Scope:
+    git = Git(paths.location.root)
+    head = git.commit("HEAD")
+    fork = head and (base.fork_point(git, paths.branch) or head)
+    if not fork:
+        return Scope("", "")
+    return Scope(fork if fork == head else _after_approved_work(paths, git, fork), fork)
+
+
+def _after_approved_work(paths: Paths, git: Git, fork: str) -> str:
+    """The last commit that an unbroken chain of approvals leads to from the fork point."""
+    history = base.history_since(git, fork)
+    approvals = approvals_among(list(cycles_about(paths, {tree for _, tree in history})))
+    start, covered = fork, {git.tree(fork)}
+    for commit, tree in history:
+        for extent in (each.extent for each in approvals if each.extent.tree == tree):
+            if extent.base in covered or not extent.start or git.is_ancestor(extent.start, fork):
+                start = commit
+                covered.add(tree)
+    return start
+
+
+def chosen_scope(paths: Paths, scope: Scope | None, named_base: str | None, pathspecs: Sequence[str]) -> Scope:
+    """The cycle's scope, with `--base` and `--path` applied."""
+    git, root = Git(paths.location.root), paths.location.root
+    narrowed = [base.from_root(each, root) for each in pathspecs] or (scope.paths if scope else [])
+    if named_base is not None:
+        start = base.named_start(git, named_base)
+        scope = Scope(start, base.fork_point(git, paths.branch) or start)
+    scope = scope or default_scope(paths)
+    return Scope(scope.start, scope.fork, [] if narrowed == ["."] else narrowed)
+
+
+def photograph(paths: Paths, objects: Objects, cycle: Cycle, scope: Scope) -> Snapshot:
+    """The cycle's change as it is now, by ids alone."""
+    tree, _ = base.current_base(objects.git, paths.branch, scope.start, scope.fork)
+    return Camera(objects, scope.paths, cycle.left_out, read_large_ids(paths.large_ids)).take(tree)
+
+
+@contextmanager
+def cycle_objects(paths: Paths, writing: bool = False) -> Iterator[Objects]:
+    inside = paths.scratch if writing else None
+    with private_objects(paths.location, [paths.directory / OBJECTS], inside) as objects:
+        yield objects
+
+
+def nothing_to_review(git: Git, base_name: str, scope: Scope, nested: list[str]) -> ReviewError:
+    recent = (git.maybe("log", "-5", "--format=%h %s") or "").splitlines()
+    within = f" in {some(scope.paths)}" if scope.paths else ""
+    cause = f"There is nothing to review: no file{within} differs from the base ({base_name})."
+    if nested:
+        cause += f" Work inside {some(nested)} belongs to another repository: review it from there."
+    if recent:
+        cause += "\nRecent commits:\n" + "\n".join(f"  {one_line(line, 100)}" for line in recent)
+    return ReviewError(
+        cause, "If the work is already committed, add `--base REF` with the commit before it, such as HEAD~1."
+    )
