@@ -1,0 +1,54 @@
+"""A cycle as Markdown for a pull request."""
+
+import re
+
+from codex_review.report.history import Record
+from codex_review.review import ledger, note
+from codex_review.store.record import Finding
+from codex_review.text import count, one_line
+
+# GitHub takes 65,536 characters in a description, and the author needs some.
+_ROOM = 55_000
+
+
+def markdown(record: Record) -> str:
+    cycle, code_round = record.cycle, record.cycle.last_round("code")
+    reviewers = " and ".join(dict.fromkeys(each.reviewer for each in cycle.rounds)) or "nobody yet"
+    spent = note.spending(cycle.seconds, cycle.tokens)
+    lines = [f"## Review: {_text(record.outcome)}", "", f"**Task:** {_text(cycle.task_description)}", ""]
+    lines += [f"Reviewed by {reviewers} in {count(len(cycle.rounds), 'round')} ({spent}).", ""]
+    if cycle.rounds:
+        lines += [f"> {_text(cycle.rounds[-1].summary, 1500)}", ""]
+    if code_round and code_round.extent:
+        lines += [f"- {_text(line, 2000)}" for line in note.scope_lines(code_round.extent)]
+        lines += [f"- Reviewed tree: `{code_round.extent.tree[:12]}`", ""]
+    for title, findings in ledger.by_standing(cycle).items():
+        if findings:
+            lines += [f"### {title}", "", *map(_finding, findings), ""]
+    lines += ["### Rounds", "", "| Round | Verdict | Blocking | Time and tokens |", "|---|---|---|---|"]
+    lines += [
+        f"| {r.phase} {r.iteration} | {_text(r.verdict)} | {_text(', '.join(r.blockers))} "
+        f"| {note.spending(r.seconds, r.tokens)} |"
+        for r in cycle.rounds
+    ]
+    for deep in (each for each in cycle.rounds if each.passes):
+        rows = [*note.pass_lines(deep), *note.candidates(deep)]
+        lines += ["", f"### Deep review of the {deep.phase}", "", *(f"- {_text(row)}" for row in rows)]
+    whole = "\n".join(lines)
+    if len(whole) <= _ROOM:
+        return whole
+    return whole[:_ROOM].rpartition("\n")[0] + "\n\nCut to fit. `codex-review report --format html` has the rest."
+
+
+def _finding(finding: Finding) -> str:
+    marks = "".join(f" ({_text(mark)})" for mark in note.marks(finding) if finding.status == "open")
+    where = f" · {_text(note.place(finding))}" if finding.file else ""
+    why = finding.scenario if finding.status == "open" else finding.last_word()
+    return f"- **{_text(finding.id)}** {finding.severity}: {_text(finding.title)}{where}{marks}<br>{_text(why)}"
+
+
+def _text(text: str, limit: int = 600) -> str:
+    """No markup, and nothing that a forge would turn into a link, a mention or a closed issue."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~&!$#]", r"\\\g<0>", one_line(text, limit))
+    escaped = re.sub(r"(?i)(@(?=\w)|#(?=\d)|:(?=//)|\bwww(?=\.)|\bGH(?=-\d))", "\\1\u200b", escaped)
+    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", escaped)
