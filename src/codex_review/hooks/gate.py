@@ -1,0 +1,62 @@
+"""Before ExitPlanMode: only a plan that the reviewer approved goes to the user."""
+
+from pathlib import Path
+
+from codex_review.hooks.dispatch import Event, Reply, denial
+from codex_review.review.gate import Ruling, judge
+from codex_review.review.request import digest_of
+from codex_review.store import lock
+from codex_review.store.branch import Store
+from codex_review.store.reading import read_text, read_verdict, read_word
+from codex_review.store.record import Cycle
+from codex_review.text import inert
+
+
+def handle(event: Event) -> Reply | None:
+    store = Store(event.paths)
+    cycle = store.load()
+    is_ours = cycle and (not cycle.closed or (event.session and cycle.claude_session == event.session))
+    if not is_ours and not event.is_automatic():
+        return None
+    if not store.distrust and (holder := lock.running(event.paths)) and holder.phase:
+        return denial("A review round is still running.\nRun: codex-review wait")
+    ruling = _judge(event, store, cycle)
+    if ruling.remove_verdict or ruling.adopt:
+        with store.writing("hook gate"):
+            cycle = store.load()
+            ruling = _judge(event, store, cycle)
+            _record(ruling, store, cycle, event.session)
+    return denial(inert(f"{ruling.denial}\n{_commands(event, store, cycle)}")) if ruling.denial else None
+
+
+def _judge(event: Event, store: Store, cycle: Cycle | None) -> Ruling:
+    directory = event.paths.directory
+    word = None if store.distrust else read_verdict(directory)
+    reviewed_file = cycle.verdict.plan_path if cycle and cycle.verdict else ""
+    plan = event.text("tool_input", "plan") or (reviewed_file and read_text(Path(reviewed_file)))
+    phase = read_word(directory / "verdict.phase") if word else ""
+    return judge(cycle, word, phase, event.session, digest_of(plan) if plan else None)
+
+
+def _record(ruling: Ruling, store: Store, cycle: Cycle | None, session: str) -> None:
+    from codex_review.store.mirror import remove_verdict
+
+    if ruling.remove_verdict:
+        remove_verdict(store.paths.directory)
+    if cycle and (ruling.remove_verdict or ruling.adopt):
+        cycle.verdict = None if ruling.remove_verdict else cycle.verdict
+        cycle.claude_session = session if ruling.adopt else cycle.claude_session
+        store.save(cycle)
+
+
+def _commands(event: Event, store: Store, cycle: Cycle | None) -> str:
+    from codex_review.review.result import round_command
+
+    last = cycle.last_round("plan") if cycle else None
+    review = round_command("plan", event.text("tool_input", "planFilePath") or (last.plan_path if last else ""))
+    start = '  codex-review init "ONE-LINE TASK"\n' if cycle is None or cycle.closed else ""
+    obstacle = f"{store.distrust}\n" if store.distrust else ""
+    return (
+        f"{obstacle}Run, with the Bash timeout at 600000 and dangerouslyDisableSandbox:\n{start}  {review}\n"
+        "Call ExitPlanMode again when the status is APPROVED."
+    )

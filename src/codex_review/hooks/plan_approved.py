@@ -1,0 +1,28 @@
+"""After ExitPlanMode: the user approved the plan, perhaps having edited it in the dialog."""
+
+from codex_review.hooks.dispatch import Event, Reply
+from codex_review.review.request import digest_of
+from codex_review.review.result import round_command
+from codex_review.store import files
+from codex_review.store.branch import Store
+from codex_review.store.record import ApprovedPlan
+
+
+def handle(event: Event) -> Reply | None:
+    store = Store(event.paths)
+    with store.writing("hook plan-approved"):
+        cycle = store.load()
+        if cycle is None or cycle.closed or cycle.approved_plan is None:
+            return None
+        plan = event.text("tool_response", "plan")
+        edited = bool(plan) and digest_of(plan) != cycle.approved_plan.digest
+        if edited:
+            name = files.free_stem(event.paths.home, "plan-edited", ".md") + ".md"
+            files.replace(event.paths.home / name, plan)
+            cycle.approved_plan, cycle.latest_plan = ApprovedPlan(name, digest_of(plan), True), name
+        cycle.phase = "implementing"
+        store.save(cycle)
+    held = " The user edited the plan, and the code review is held to their version." * edited
+    return event.context(
+        f"codex-review: the phase is now implementing.{held} When the work is done, run: {round_command('code')}"
+    )

@@ -1,0 +1,11 @@
+"""In plan mode with AUTO_REVIEW=true: tell Claude of the review before the gate has to deny."""
+
+from codex_review.hooks.dispatch import Event, Reply
+
+
+def handle(event: Event) -> Reply:
+    return event.context(
+        "This project has every plan and its code reviewed with codex-review, and ExitPlanMode is denied until "
+        "the plan is approved. Load the codex-review skill. Open a cycle for this task if none is open "
+        '(`codex-review init "TASK"`), write the plan, then run `codex-review plan --plan-file PLAN_FILE`.'
+    )

@@ -1,0 +1,17 @@
+"""When a Claude session starts, resumes or is compacted: two lines about the open cycle."""
+
+from codex_review.hooks.dispatch import Event, Reply
+from codex_review.review.result import next_step
+from codex_review.store.branch import Store
+from codex_review.text import one_line
+
+
+def handle(event: Event) -> Reply | None:
+    cycle = Store(event.paths).load()
+    if cycle is None or cycle.closed:
+        return None
+    return event.context(
+        f"This branch has an open codex-review cycle for the task '{one_line(cycle.task_description)}': "
+        f"phase {one_line(cycle.phase)}, round {cycle.iteration}/{cycle.max_iterations}.\n"
+        f"If you work on that task, load the codex-review skill. Next: {one_line(next_step(cycle), 600)}"
+    )

@@ -1,0 +1,1 @@
+"""Putting the plugin into Claude Code, and checking the installation."""

@@ -1,0 +1,136 @@
+"""What `doctor` checks, through the same code that a round runs."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from codex_review.errors import ReviewError, explain
+from codex_review.git import location
+from codex_review.git.command import Git
+from codex_review.install import plugin, registration, settings
+from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
+from codex_review.reviewers.claude import find_claude
+from codex_review.reviewers.codex import Codex
+from codex_review.reviewers.process import orderly_interrupts
+from codex_review.reviewers.protocol import Setting
+from codex_review.store.branch import Store
+from codex_review.store.config import Config, load_config
+from codex_review.store.paths import Paths
+from codex_review.store.record import ReviewerName, Session
+
+_SETUP = "Run `codex-review setup`."
+
+
+class Check(Struct):
+    name: str
+    ok: bool
+    detail: str
+    fix: str | None = None
+
+
+def run_checks(live: bool) -> list[Check]:
+    with tempfile.TemporaryDirectory(prefix="codex-review-") as temporary, orderly_interrupts():
+        return _Doctor(Path(temporary)).examine(live)
+
+
+class _Doctor:
+    def __init__(self, temporary: Path) -> None:
+        self._checks: list[Check] = []
+        self._config = Config()
+        self._location = location.find(Path.cwd())
+        self._temporary = temporary
+        (temporary / "scratch").mkdir()
+        root = self._location.root if self._location else temporary
+        self._setting = Setting(
+            root, temporary / "scratch", temporary, temporary / "log", lambda _: None, lambda _: None
+        )
+
+    def examine(self, live: bool) -> list[Check]:
+        self._check("git", self._git)
+        self._check("configuration", self._configuration)
+        if self._location:
+            self._check("state", self._state)
+        outside = self._check("Claude Code's sandbox", self._outside_sandbox)
+        for name in self._config.reviewers:
+            self._reviewer(name, live and outside)
+        self._check("plugin", self._plugin)
+        self._check("settings", self._settings)
+        return self._checks
+
+    def _reviewer(self, name: ReviewerName, live: bool) -> None:
+        if name == "claude":
+            usable = self._check("claude", lambda: find_claude(self._config))
+        else:
+            usable = self._check("codex", self._codex_version)
+            if usable:
+                self._check("Codex's sandbox", self._codex_sandbox)
+        if usable and live:
+            self._check(f"{name} login", lambda: self._login(name))
+
+    def _check(self, name: str, probe: Callable[[], str]) -> bool:
+        try:
+            self._checks.append(Check(name, True, probe()))
+        except (ReviewError, OSError) as error:
+            self._checks.append(Check(name, False, explain(error).cause, explain(error).fix))
+        return self._checks[-1].ok
+
+    def _git(self) -> str:
+        git = Git(self._setting.root)
+        version = git.text("--version")
+        if [int(part) for part in re.findall(r"\d+", version)[:2]] < [2, 31]:
+            raise ReviewError(f"{version} is too old.", "Install git 2.31 or newer.")
+        git.run(*(("rev-parse", "--git-dir") if self._location else ("init", "--quiet")))
+        return version + ("" if self._location else " (this directory is not in a repository)")
+
+    def _configuration(self) -> str:
+        path = Paths(self._location).config if self._location else self._temporary / "config.env"
+        self._config = load_config(path)
+        if self._config.notices:
+            raise ReviewError(" ".join(self._config.notices), f"Correct {path}.")
+        return str(path) if path.exists() else "no config.env; the defaults and the environment apply"
+
+    def _state(self) -> str:
+        assert self._location
+        store = Store(Paths(self._location))
+        if store.distrust:
+            raise store.distrust
+        return str(store.paths.directory) if store.load() else "this branch has no cycle"
+
+    def _outside_sandbox(self) -> str:
+        refuse_inside_sandbox()
+        return "this command runs outside it"
+
+    def _codex_version(self) -> str:
+        codex = Codex(self._config)
+        codex.inspect(self._setting)
+        return "version " + ".".join(map(str, codex.version))
+
+    def _codex_sandbox(self) -> str:
+        if fault := Codex(self._config).sandbox_fault(self._setting):
+            raise fault
+        return "not used, because of CODEX_YOLO" if self._config.yolo else "it starts"
+
+    def _login(self, name: ReviewerName) -> str:
+        turn = make_reviewer(name, self._config).ask("Reply with the word ok.", None, Session(), self._setting)
+        if turn.failure:
+            raise turn.failure
+        return "the model answered"
+
+    def _plugin(self) -> str:
+        entry, version = registration.listed(find_claude(self._config)), plugin.installed_version()
+        if not (entry and entry.get("enabled") and version):
+            raise ReviewError("The plugin is not installed in Claude Code, or is disabled.", _SETUP)
+        if plugin.outdated_notice():
+            raise ReviewError(f"The plugin ({version}) is older than this command.", _SETUP)
+        if not shutil.which(plugin.hook_program()):
+            raise ReviewError(f"The plugin's hooks call {plugin.hook_program()}, which is gone.", _SETUP)
+        return f"version {version} in {plugin.home()}"
+
+    def _settings(self) -> str:
+        if missing := [entry for entries in settings.to_add().values() for entry in entries]:
+            raise ReviewError(f"{settings.path()} lacks {len(missing)} of its entries, such as {missing[0]}.", _SETUP)
+        return str(settings.path())

@@ -1,0 +1,87 @@
+"""The user's copy of the plugin. One inside site-packages would vanish with a Python upgrade."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from codex_review import __version__
+from codex_review.errors import ReviewError
+from codex_review.store import files
+
+NAME = "codex-review"
+SOURCE = Path(__file__).parent.parent / "plugin"
+
+
+def claude_directory() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
+
+
+def home() -> Path:
+    """A marketplace of one plugin, which Claude Code runs in place."""
+    return claude_directory() / NAME
+
+
+def installed_version() -> str | None:
+    try:
+        return str(json.loads((home() / "plugin/.claude-plugin/plugin.json").read_bytes())["version"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def outdated_notice() -> str | None:
+    version = installed_version()
+    if version and _numbers(version) < _numbers(__version__):
+        return f"The installed plugin ({version}) is older than this command ({__version__}). Run `codex-review setup`."
+    return None
+
+
+def hook_program() -> str:
+    hooks = json.loads((home() / "plugin/hooks/hooks.json").read_bytes())["hooks"]
+    return str(hooks["PreToolUse"][0]["hooks"][0]["command"])
+
+
+def copy() -> None:
+    command, target = _installed("codex-review"), home() / "plugin"
+    fresh = home() / "plugin.new"
+    files.remove_tree(fresh)
+    shutil.copytree(SOURCE, fresh, copy_function=shutil.copyfile)
+    hooks = json.loads((fresh / "hooks/hooks.json").read_bytes())
+    for hook in (hook for groups in hooks["hooks"].values() for group in groups for hook in group["hooks"]):
+        hook["command"] = command
+    files.replace(fresh / "hooks/hooks.json", files.as_json(hooks))
+    # Claude Code appends bin/ to PATH, which helps where it was started without the user's own PATH.
+    (fresh / "bin").mkdir()
+    for name, words in (("codex-review", [command]), ("codex-state", [command, "state"])):
+        files.replace(fresh / "bin" / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    for script in (*fresh.glob("bin/*"), *fresh.glob("skills/*/scripts/*")):
+        script.chmod(0o755)
+    files.remove_tree(target)
+    fresh.rename(target)
+    about = "Codex reviews Claude's plans and code."
+    listing = {"name": NAME, "description": about, "owner": {"name": NAME}}
+    (home() / ".claude-plugin").mkdir(exist_ok=True)
+    files.replace(
+        home() / ".claude-plugin/marketplace.json",
+        files.as_json(listing | {"plugins": [{"name": NAME, "source": "./plugin", "description": about}]}),
+    )
+
+
+def delete() -> None:
+    files.remove_tree(home())
+
+
+def _installed(name: str) -> str:
+    """Beside the running command, and unresolved: an installer's link outlives what it points to."""
+    folders = (os.path.dirname(os.path.abspath(sys.argv[0])), os.path.dirname(sys.executable))
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    if found is None:
+        raise ReviewError(f"The {name} command is not installed.", "Install it with `uv tool install` or `pipx`.")
+    return found
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", version)[:3]]
