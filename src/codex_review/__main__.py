@@ -1,0 +1,30 @@
+"""The two commands. Hooks and `get` are called all the time, so they start without the argument parser."""
+
+import sys
+
+
+def main() -> int:
+    return _dispatch("codex-review", sys.argv[1:])
+
+
+def state_main() -> int:
+    return _dispatch("codex-state", sys.argv[1:])
+
+
+def _dispatch(program: str, args: list[str]) -> int:
+    words = args if program == "codex-review" else ["state", *args]
+    if words[:1] == ["hook"] and len(words) == 2:
+        from codex_review.hooks.dispatch import run_hook
+
+        return run_hook(words[1])
+    from codex_review.cli.boundary import guarded, print_field
+
+    if words[:2] == ["state", "get"] and len(words) == 3 and not words[2].startswith("-"):
+        return guarded(lambda: print_field(words[2]), words)
+    from codex_review.cli.main import parse_and_run
+
+    return guarded(lambda: parse_and_run(program, args), words)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

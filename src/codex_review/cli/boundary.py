@@ -1,0 +1,64 @@
+"""The one place where errors become messages and exit codes."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from codex_review.errors import ReviewError, explain
+from codex_review.git.location import here
+from codex_review.store.branch import Store
+from codex_review.store.paths import Paths
+from codex_review.store.state import get_field
+from codex_review.text import clip, inert
+
+EXIT_CODES = {"APPROVED": 0, "CHANGES_REQUESTED": 0, "ERROR": 1, "ESCALATE": 2, "NO_SESSION": 3}
+FAILS_THRESHOLD = 4
+
+_FRAMED = ("plan", "code", "once", "wait")
+
+
+def guarded(work: Callable[[], int | None], words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        code = work() or 0
+        sys.stdout.flush()
+        return code
+    except BrokenPipeError:  # As in `codex-review report | head`.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ReviewError, OSError, KeyboardInterrupt) as error:
+        return _report(explain(error), words)
+
+
+def open_store(once: bool = False) -> Store:
+    return Store(Paths(here(), once=once))
+
+
+def print_field(name: str) -> None:
+    print(get_field(open_store(), name))
+
+
+def _report(error: ReviewError, words: list[str]) -> int:
+    command, as_json = words[0] if words else "", "--json" in words
+    if command in _FRAMED:
+        from codex_review.cli.output import print_result
+        from codex_review.review.result import refused
+
+        cycle = None
+        with suppress(ReviewError, OSError):
+            cycle = open_store().load() if command != "once" else None
+        is_plan = command == "plan" or any(word.startswith("--plan-file") for word in words)
+        return print_result(refused(error, "plan" if is_plan else "code", cycle), as_json)
+    if as_json:
+        from codex_review.cli.output import print_json
+
+        print_json({"status": error.status, "error": error.cause, "next": error.fix})
+    else:
+        print(f"Error: {clip(inert(error.cause), 4000)}\nNext: {clip(inert(error.fix), 4000)}", file=sys.stderr)
+    return EXIT_CODES[error.status]

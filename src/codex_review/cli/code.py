@@ -1,0 +1,40 @@
+import click
+
+from codex_review.cli import options
+from codex_review.cli.rounds import send
+from codex_review.review.round import Request
+from codex_review.store.record import ReviewerName
+
+
+@click.command(
+    epilog=options.examples(
+        'codex-review code "Added a token bucket to the API client"',
+        "codex-review code --description-file change.md --base HEAD~2 --path services/api",
+    )
+)
+@click.argument("description", required=False)
+@options.description_file
+@options.base
+@options.path
+@options.max_iter
+@options.deep
+@options.reviewer
+@options.as_json
+def code(
+    description: str | None,
+    files: tuple[str, ...],
+    base: str | None,
+    paths: tuple[str, ...],
+    limit: int | None,
+    deep: bool,
+    reviewers: tuple[ReviewerName, ...],
+    as_json: bool,
+) -> int:
+    """Send the change for a round of review.
+
+    The tool works out the diff, so the description holds none. --base, --path and --reviewer
+    last for the rest of the cycle.
+    """
+    text = options.one_text(description, files, "description")
+    request = Request(phase="code", text=text, limit=limit, base=base, paths=paths, deep=deep, reviewers=reviewers)
+    return send(request, as_json)

@@ -1,0 +1,47 @@
+import click
+
+from codex_review.cli import options
+from codex_review.cli.boundary import open_store
+from codex_review.cli.output import configuration, watching
+from codex_review.review import opening
+from codex_review.review.note import in_brief
+from codex_review.review.request import task_label
+from codex_review.review.result import FIRST_STEP
+from codex_review.store.record import ReviewerName
+
+
+@click.command(
+    epilog=options.examples(
+        'codex-review init "Add rate limiting"',
+        'codex-review init --description-file task.md --task-label "Rate limiting"',
+    )
+)
+@click.argument("task", required=False)
+@options.description_file
+@click.option("--task-label", "label", metavar="LABEL", help="A one-line name, needed for a longer description.")
+@options.max_iter
+@click.option("--reviewer", type=click.Choice(["codex", "claude"], case_sensitive=False), help="Who reviews.")
+def init(
+    task: str | None,
+    files: tuple[str, ...],
+    label: str | None,
+    limit: int | None,
+    reviewer: ReviewerName | None,
+) -> None:
+    """Start a cycle for a task, and archive the branch's previous one."""
+    text = options.one_text(task, files, "task")
+    label = task_label(text, label, from_a_file=task in (None, "-"))
+    store = open_store()
+    config = configuration(store.paths)
+    with watching(store.paths):
+        opened = opening.init(store, config, text, label, limit, reviewer)
+    if opened.archived:
+        print(f"Previous cycle archived: {opened.archived}")
+    if opened.abandoned_blockers:
+        print("It had open blockers, which the new cycle does not know of. Tell the user:")
+        print("\n".join(in_brief(finding) for finding in opened.abandoned_blockers[:30]))
+    if opened.session.ours:
+        print(f"Session created: {opened.session.id}")
+    else:
+        print(f"Session attached: {opened.session.id} (from CODEX_SESSION_ID; no new one was created)")
+    print(f"Next: {FIRST_STEP}")

@@ -1,0 +1,69 @@
+import click
+
+from codex_review.cli import options
+from codex_review.cli.boundary import FAILS_THRESHOLD, open_store
+from codex_review.cli.output import print_result, tell, watching
+from codex_review.cli.rounds import prepared
+from codex_review.errors import ReviewError
+from codex_review.review import opening
+from codex_review.review.request import Text, inline
+from codex_review.review.round import Request
+from codex_review.store.record import SEVERITIES, ReviewerName, Severity
+
+
+@click.command(
+    epilog=options.examples(
+        "codex-review once",
+        'codex-review once --commit HEAD "error handling"',
+        "codex-review once --base origin/main --fail-on important",
+    )
+)
+@click.argument("focus", required=False)
+@options.base
+@click.option("--commit", metavar="REV", help="Review this one commit.")
+@options.plan_file
+@options.path
+@click.option(
+    "--fail-on",
+    type=click.Choice(SEVERITIES, case_sensitive=False),
+    help="Exit 4 on a finding in this work that is at least this severe.",
+)
+@options.deep
+@options.reviewer
+@options.as_json
+def once(
+    focus: str | None,
+    base: str | None,
+    commit: str | None,
+    plan_files: tuple[str, ...],
+    paths: tuple[str, ...],
+    fail_on: Severity | None,
+    deep: bool,
+    reviewers: tuple[ReviewerName, ...],
+    as_json: bool,
+) -> int:
+    """Review the branch's change right now, with no cycle.
+
+    FOCUS says what to look at above all. The branch's cycle, its gate and `check` are not affected.
+    """
+    if (base is not None) + (commit is not None) + bool(plan_files) > 1 or (plan_files and paths):
+        raise ReviewError(
+            "That names more than one thing to review.",
+            "Give one of --base, --commit and --plan-file. --path narrows a change, not a plan.",
+        )
+    request = Request(
+        phase="plan" if plan_files else "code",
+        text=options.one_text(None, plan_files, "plan") if plan_files else Text(),
+        base=base,
+        commit=commit,
+        paths=paths,
+        deep=deep,
+        reviewers=reviewers,
+    )
+    store = open_store(once=True)
+    config = prepared(store.paths, request)
+    with watching(store.paths):
+        result = opening.once(store, config, request, inline(focus).text if focus else "", tell)
+    code = print_result(result, as_json)
+    found = {f.severity for findings in result.sections.values() for f in findings if not f.pre_existing}
+    return FAILS_THRESHOLD if fail_on and found & set(SEVERITIES[: SEVERITIES.index(fail_on) + 1]) else code

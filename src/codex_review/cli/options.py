@@ -1,0 +1,82 @@
+"""Options and arguments that several commands share."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from codex_review.errors import ReviewError
+from codex_review.review import request
+from codex_review.store.config import parse_reviewers
+from codex_review.store.record import ReviewerName
+
+
+def examples(*commands: str) -> str:
+    return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)
+
+
+def _reviewers(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[ReviewerName, ...]:
+    try:
+        return () if value is None else parse_reviewers(value)
+    except ValueError as wanted:
+        raise click.BadParameter(f"it must be {wanted}.") from None
+
+
+description_file = click.option(
+    "--description-file",
+    "files",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="Read the text from a file, or from standard input with -.",
+)
+plan_file = click.option(
+    "--plan-file",
+    "plan_files",
+    multiple=True,
+    type=click.Path(readable=False),
+    metavar="FILE",
+    help="The plan, or - for standard input.",
+)
+max_iter = click.option(
+    "--max-iter",
+    "limit",
+    type=click.IntRange(1, 10**9),
+    metavar="N",
+    help="Rounds allowed in each phase, for the rest of the cycle.",
+)
+base = click.option("--base", metavar="REF", help="Review everything since this commit or branch.")
+path = click.option(
+    "--path", "paths", multiple=True, metavar="PATHSPEC", help="Review only these paths. May be repeated."
+)
+deep = click.option("--deep", is_flag=True, help="Start with independent passes in parallel, then merge them.")
+reviewer = click.option(
+    "--reviewer",
+    "reviewers",
+    callback=_reviewers,
+    metavar="NAME",
+    help="codex or claude. With --deep, codex,claude adds a pass by the second one.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+
+
+def one_text(inline: str | None, files: Sequence[str], what: str) -> request.Text:
+    if len(files) + (inline is not None) > 1:
+        raise ReviewError(f"The {what} was given more than once.", "Give one text or one file.")
+    if inline is not None and inline != "-":
+        return request.inline(inline)
+    if not files and inline is None:
+        how = (
+            "Give it with --plan-file FILE."
+            if what == "plan"
+            else "Give it in quotes, or with --description-file FILE."
+        )
+        raise ReviewError(f"The {what} is missing.", how)
+    return request.from_file(files[0] if files else "-")
+
+
+def confirmed(question: str, yes: bool) -> bool:
+    if not yes and not sys.stdin.isatty():
+        raise ReviewError("Nothing was changed: there is no terminal to ask on.", "To go ahead, add --yes.")
+    return yes or click.confirm(question, err=True)

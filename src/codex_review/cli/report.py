@@ -1,0 +1,45 @@
+import click
+
+from codex_review.cli.boundary import open_store
+from codex_review.cli.options import examples
+from codex_review.cli.output import print_json
+from codex_review.report.history import find_cycle
+
+
+@click.command(
+    epilog=examples(
+        "codex-review report | gh pr create --body-file -",
+        "codex-review report --format html > review.html",
+        "codex-review report 20270102T030405Z --format sarif > review.sarif",
+    )
+)
+@click.argument("name", metavar="[CYCLE]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["md", "html", "sarif", "json"], case_sensitive=False),
+    default="md",
+    show_default=True,
+)
+def report(name: str | None, form: str) -> None:
+    """Write a cycle's report to standard output.
+
+    CYCLE is a name from `history`, or a branch. The default is this branch's cycle, or else its last one.
+    """
+    record = find_cycle(open_store(), name)
+    if form == "md":
+        from codex_review.report.markdown import markdown
+
+        print(markdown(record))
+    elif form == "html":
+        from codex_review.report.html import html
+
+        print(html(record))
+    elif form == "sarif":
+        from codex_review.report.sarif import sarif
+
+        print_json(sarif(record))
+    else:
+        from codex_review.report.data import cycle_data
+
+        print_json(cycle_data(record))

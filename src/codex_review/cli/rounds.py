@@ -1,0 +1,26 @@
+"""What `plan`, `code` and `once` have in common."""
+
+from codex_review.cli.boundary import open_store
+from codex_review.cli.output import configuration, print_result, tell, watching
+from codex_review.errors import ReviewError
+from codex_review.install.plugin import outdated_notice
+from codex_review.review.round import Request, run_round
+from codex_review.store.config import Config
+from codex_review.store.paths import Paths
+
+
+def prepared(paths: Paths, request: Request) -> Config:
+    config = configuration(paths)
+    if len(request.reviewers) > 1 and not (request.deep or config.depth == "deep"):
+        raise ReviewError("Only a deep review has two reviewers.", "Add --deep, or name one reviewer.")
+    if notice := outdated_notice():
+        tell(notice)
+    return config
+
+
+def send(request: Request, as_json: bool) -> int:
+    store = open_store()
+    config = prepared(store.paths, request)
+    with watching(store.paths):
+        result = run_round(store, config, request, tell)
+    return print_result(result, as_json)

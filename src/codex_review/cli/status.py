@@ -1,0 +1,24 @@
+import click
+
+from codex_review.cli import options
+from codex_review.cli.boundary import open_store
+from codex_review.cli.output import print_json
+from codex_review.report import status as view
+
+
+@click.command(epilog=options.examples("codex-review status", "codex-review status --all"))
+@click.option("--all", "every_branch", is_flag=True, help="One row for each branch that has a cycle.")
+@options.as_json
+def status(every_branch: bool, as_json: bool) -> None:
+    """Show where the branch's review stands, and the next step."""
+    store = open_store()
+    if every_branch:
+        rows = view.all_branches(store)
+        if as_json:
+            print_json({"branches": rows})
+        else:
+            print(view.branch_table(rows))
+    elif as_json:
+        print_json(view.status_data(store))
+    else:
+        print(view.status_text(store))
