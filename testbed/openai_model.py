@@ -1,0 +1,71 @@
+"""As much of OpenAI's Responses API as the Codex CLI needs."""
+
+import json
+
+from testbed.replies import http_error
+from testbed.server import ScriptedServer
+
+USAGE = {
+    "input_tokens": 1000,
+    "input_tokens_details": {"cached_tokens": 400},
+    "output_tokens": 50,
+    "output_tokens_details": {"reasoning_tokens": 0},
+    "total_tokens": 1050,
+}
+
+
+def user_texts(body):
+    messages = (item for item in body["input"] if item.get("role") == "user")
+    return ["".join(part.get("text", "") for part in message["content"]) for message in messages]
+
+
+def prompt_of(body):
+    return user_texts(body)[-1]
+
+
+class OpenAIModel(ScriptedServer):
+    @property
+    def prompt(self):
+        return prompt_of(self.requests[-1])
+
+    def command_outputs(self):
+        return [str(item["output"]) for item in self.requests[-1]["input"] if item["type"] == "function_call_output"]
+
+    def respond(self, client, raw):
+        if not client.path.endswith("/responses"):
+            client.send_json(404, {})
+            return
+        reply, number = self.next_reply(raw)
+        reply = reply or http_error(400, message="The script has no reply for this request.")
+        if reply.status != 200:
+            client.send_json(reply.status, {"error": reply.error})
+            return
+        response = {"id": f"resp_{number}"}
+        client.begin_stream()
+        client.send_event("response.created", response=response)
+        self.closing.wait(reply.delay)
+        for item in _items(reply, number):
+            client.send_event("response.output_item.done", item=item)
+        if reply.hang:
+            self.closing.wait(300)
+        elif reply.fail:
+            client.send_event("response.failed", response=response | {"error": reply.fail})
+        elif not reply.cut:
+            client.send_event("response.completed", response=response | {"usage": USAGE})
+
+
+def _items(reply, number):
+    final = reply.text if reply.answer is None else json.dumps(reply.answer, ensure_ascii=False)
+    for phase, text in (("commentary", reply.commentary), ("final_answer", final)):
+        if text is not None:
+            content = [{"type": "output_text", "text": text}]
+            yield {
+                "type": "message",
+                "id": f"msg_{phase}{number}",
+                "role": "assistant",
+                "phase": phase,
+                "content": content,
+            }
+    if reply.command:
+        arguments = json.dumps({"cmd": reply.command, "login": False})
+        yield {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command", "arguments": arguments}
