@@ -1,0 +1,96 @@
+"""The `builtin` mode: `codex exec review`. Its events hold only prose and 0 tokens, so the session files are read."""
+
+import json
+import os
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from codex_review.errors import ReviewError
+from codex_review.reviewers import codex_rollout
+from codex_review.reviewers.codex import Codex
+from codex_review.reviewers.protocol import Setting
+from codex_review.store.config import Config
+from codex_review.store.record import Session, Tokens
+from evals.case import Case
+from evals.environment import codex_home
+from evals.review import Finding, Review
+
+
+class _BuiltInReview(Codex):
+    """The product's own command line, so that sandbox, model, effort and time limit are those of the other modes."""
+
+    def __init__(self, config: Config, brief: str) -> None:
+        super().__init__(config)
+        # `--uncommitted` cannot be combined with a prompt.
+        self._extra = {"developer_instructions": brief} | ({"review_model": config.model} if config.model else {})
+
+    def _exec(self, schema: None, session: Session, setting: Setting) -> list[str]:
+        *command, _prompt = super()._exec(schema, session, setting)
+        for key, value in self._extra.items():
+            command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
+        return [*command, "review", "--uncommitted"]
+
+
+def require_same_model(config: Config) -> None:
+    path = codex_home() / "config.toml"
+    if not config.model and path.exists() and "review_model" in tomllib.loads(path.read_text(encoding="utf-8")):
+        raise ReviewError(
+            f"{path} sets review_model, which only the built-in review would use.",
+            "Set CODEX_MODEL to the model that every mode is to use.",
+        )
+
+
+def review(case: Case, root: Path, config: Config) -> Review:
+    scratch = root.with_name("scratch")
+    scratch.mkdir()
+    setting = Setting(root, scratch, scratch, Path(os.devnull), adopt=lambda _: None, activity=lambda _: None)
+    try:
+        codex = _BuiltInReview(config, case.brief)
+        turn = codex.ask("", None, Session(), setting)
+        # Its prompt holds no diff, so in a broken sandbox it would pass a change that it never saw.
+        failure = turn.failure or (None if turn.has_read else codex.sandbox_fault(setting))
+    except ReviewError as error:
+        return Review(error=error.cause)
+    if failure:
+        return Review(error=failure.cause)
+    output, tokens = _recorded(turn.session.id)
+    # Codex exits 0 when the model's answer is missing or is not JSON.
+    if not output or not output["overall_correctness"]:
+        return Review(tokens=tokens, error=f"Codex recorded no verdict. It said: {turn.reply[:300]}")
+    incorrect = "incorrect" in output["overall_correctness"]
+    blocking = [_finding(each, root) for each in output["findings"] if _blocks(each["priority"], incorrect)]
+    return Review(incorrect or bool(blocking), blocking, tokens)
+
+
+def _blocks(priority: int, incorrect: bool) -> bool:
+    """P2 is Codex's "normal". It blocks when the review as a whole rejects the patch."""
+    return priority <= (2 if incorrect else 1)
+
+
+def _finding(found: dict, root: Path) -> Finding:
+    file = found["code_location"]["absolute_file_path"].removeprefix(f"{root}/")
+    return Finding(file, f"{found['title']}\n{found['body']}")
+
+
+def _recorded(thread: str) -> tuple[dict | None, Tokens | None]:
+    """The answer is in the thread's own file. The tokens are in that of the child that did the review."""
+    output = None
+    files = sorted((codex_home() / "sessions").glob("*/*/*/rollout-*.jsonl"))
+    own = next((path for path in files if thread in path.name), None)
+    if own is None:
+        return None, None
+    for payload in _payloads(own):
+        output = payload.get("item", payload).get("review_output") or output
+    # Names start with the time to the second, and then an id that grows with the time.
+    for later in files[files.index(own) + 1 :]:
+        about = next(_payloads(later), {})
+        if about.get("parent_thread_id") == thread:
+            return output, codex_rollout.total_tokens(about["id"])
+    return output, None
+
+
+def _payloads(path: Path) -> Iterator[dict]:
+    with path.open("rb") as file:
+        for line in file:
+            yield json.loads(line)["payload"]

@@ -1,0 +1,40 @@
+"""The `ordinary` and `deep` modes: `codex-review once`, as a user runs it."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from codex_review.store.record import Tokens
+from evals.case import Case
+from evals.review import Finding, Review
+
+
+def review(case: Case, root: Path, deep: bool) -> Review:
+    command = [sys.executable, "-m", "codex_review", "once", "--json", case.brief]
+    command += ["--deep"] if deep else []
+    command += ["--plan-file", "-"] if case.plan else []
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
+        try:
+            out, err = process.communicate(case.plan)
+        except KeyboardInterrupt:
+            # Killing it, as `subprocess.run` does, would leave its reviewers running.
+            process.terminate()
+            process.communicate()
+            raise
+    if not out:
+        return Review(error=f"codex-review ended with code {process.returncode}: {err.strip()[-500:]}")
+    return _read(json.loads(out))
+
+
+def _read(result: dict) -> Review:
+    if result["status"] == "ERROR":
+        return Review(error=result["error"])
+    done = result["round"]
+    tokens = Tokens(**done["tokens"])
+    # The product carries on without a pass, but what it then finds says little about `--deep`.
+    if failed := [each for each in done["passes"] if each["failure"]]:
+        return Review(tokens=tokens, error=f"The {failed[0]['name']} pass failed: {failed[0]['failure']}")
+    blocking = [Finding(f["file"], "\n".join((f["title"], f["scenario"], f["fix"]))) for f in result["blocking"]]
+    return Review(done["verdict"] != "APPROVED", blocking, tokens)

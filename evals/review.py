@@ -1,0 +1,19 @@
+"""What came of one review, whichever mode gave it."""
+
+from msgspec import Struct
+
+from codex_review.store.record import Tokens
+
+
+class Finding(Struct):
+    # Relative to the repository's root.
+    file: str | None
+    text: str
+
+
+class Review(Struct):
+    blocked: bool = False
+    blocking: list[Finding] = []
+    # None where the count is not known, which is not the same as 0.
+    tokens: Tokens | None = None
+    error: str | None = None
