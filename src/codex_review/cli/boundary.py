@@ -11,6 +11,7 @@ from codex_review.errors import ReviewError, explain
 from codex_review.git.location import here
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
+from codex_review.store.record import Cycle
 from codex_review.store.state import get_field
 from codex_review.text import clip, inert
 
@@ -52,7 +53,7 @@ def _report(error: ReviewError, words: list[str]) -> int:
 
         cycle = None
         with suppress(ReviewError, OSError):
-            cycle = open_store().load() if command != "once" else None
+            cycle = Cycle(max_iterations=1) if command == "once" else open_store().load_or_blank()
         is_plan = command == "plan" or any(word.startswith("--plan-file") for word in words)
         return print_result(refused(error, "plan" if is_plan else "code", cycle), as_json)
     if as_json:

@@ -2,15 +2,16 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.rounds import send
-from codex_review.review.round import Request
+from codex_review.review.preparation import Request
 from codex_review.store.record import ReviewerName
 
 
 @click.command(
+    cls=options.TakesText,
     epilog=options.examples(
         'codex-review code "Added a token bucket to the API client"',
         "codex-review code --description-file change.md --base HEAD~2 --path services/api",
-    )
+    ),
 )
 @click.argument("description", required=False)
 @options.description_file

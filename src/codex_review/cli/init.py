@@ -11,10 +11,11 @@ from codex_review.store.record import ReviewerName
 
 
 @click.command(
+    cls=options.TakesText,
     epilog=options.examples(
         'codex-review init "Add rate limiting"',
         'codex-review init --description-file task.md --task-label "Rate limiting"',
-    )
+    ),
 )
 @click.argument("task", required=False)
 @options.description_file

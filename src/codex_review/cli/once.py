@@ -5,18 +5,21 @@ from codex_review.cli.boundary import FAILS_THRESHOLD, open_store
 from codex_review.cli.output import print_result, tell, watching
 from codex_review.cli.rounds import prepared
 from codex_review.errors import ReviewError
-from codex_review.review import opening
+from codex_review.review.once import review_once
+from codex_review.review.preparation import Request
 from codex_review.review.request import Text, inline
-from codex_review.review.round import Request
 from codex_review.store.record import SEVERITIES, ReviewerName, Severity
+
+_MAX_FOCUS = 20_000
 
 
 @click.command(
+    cls=options.TakesText,
     epilog=options.examples(
         "codex-review once",
         'codex-review once --commit HEAD "error handling"',
         "codex-review once --base origin/main --fail-on important",
-    )
+    ),
 )
 @click.argument("focus", required=False)
 @options.base
@@ -51,11 +54,14 @@ def once(
             "That names more than one thing to review.",
             "Give one of --base, --commit and --plan-file. --path narrows a change, not a plan.",
         )
+    if focus and len(focus) > _MAX_FOCUS:
+        raise ReviewError(f"FOCUS is over {_MAX_FOCUS:,} characters.", "Shorten it, or start a cycle with `init`.")
     request = Request(
         phase="plan" if plan_files else "code",
         text=options.one_text(None, plan_files, "plan") if plan_files else Text(),
         base=base,
         commit=commit,
+        focus=inline(focus).text if focus else "",
         paths=paths,
         deep=deep,
         reviewers=reviewers,
@@ -63,7 +69,7 @@ def once(
     store = open_store(once=True)
     config = prepared(store.paths, request)
     with watching(store.paths):
-        result = opening.once(store, config, request, inline(focus).text if focus else "", tell)
+        result = review_once(store, config, request, tell)
     code = print_result(result, as_json)
     found = {f.severity for findings in result.sections.values() for f in findings if not f.pre_existing}
     return FAILS_THRESHOLD if fail_on and found & set(SEVERITIES[: SEVERITIES.index(fail_on) + 1]) else code

@@ -1,5 +1,6 @@
 """Options and arguments that several commands share."""
 
+import re
 import sys
 from collections.abc import Sequence
 
@@ -13,6 +14,17 @@ from codex_review.store.record import ReviewerName
 
 def examples(*commands: str) -> str:
     return "\b\nExamples:\n" + "\n".join(f"  {command}" for command in commands)
+
+
+class TakesText(click.Command):
+    """A text may start with a dash, as a list does. No option's name holds white space."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        valued = {name for p in self.params if isinstance(p, click.Option) and not p.is_flag for name in p.opts}
+        for position, word in enumerate([] if "--" in args else args):
+            if re.match(r"-[^=]*\s", word) and not (position and args[position - 1] in valued):
+                return super().parse_args(ctx, [*args[:position], *args[position + 1 :], "--", word])
+        return super().parse_args(ctx, args)
 
 
 def _reviewers(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[ReviewerName, ...]:

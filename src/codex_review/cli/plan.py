@@ -3,11 +3,12 @@ import click
 from codex_review.cli import options
 from codex_review.cli.rounds import send
 from codex_review.errors import ReviewError
-from codex_review.review.round import Request
+from codex_review.review.preparation import Request
 from codex_review.store.record import ReviewerName
 
 
 @click.command(
+    cls=options.TakesText,
     options_metavar="--plan-file FILE [OPTIONS]",
     epilog=options.examples("codex-review plan --plan-file plan.md", "codex-review plan --plan-file plan.md --deep"),
 )

@@ -4,7 +4,8 @@ from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, print_result, tell, watching
 from codex_review.errors import ReviewError
 from codex_review.install.plugin import outdated_notice
-from codex_review.review.round import Request, run_round
+from codex_review.review.preparation import Request
+from codex_review.review.round import run_round
 from codex_review.store.config import Config
 from codex_review.store.paths import Paths
 

@@ -9,7 +9,7 @@ from codex_review.errors import ReviewError
 from codex_review.review import evidence, ledger, progression, prompt
 from codex_review.review.answer import Answer, Expected
 from codex_review.review.interview import Interview
-from codex_review.review.request import Text
+from codex_review.review.preparation import Request
 from codex_review.review.subject import Subject
 from codex_review.reviewers import make_reviewer
 from codex_review.reviewers.protocol import Reviewer, Setting
@@ -67,10 +67,11 @@ class Attempt:
         cycle: Cycle,
         pending: Round,
         subject: Subject,
-        text: Text,
+        request: Request,
     ) -> None:
         self._paths, self._hold, self._config = paths, hold, config
-        self._cycle, self._round, self._subject, self._text = cycle, pending, subject, text
+        self._cycle, self._round, self._subject, self._text = cycle, pending, subject, request.text
+        self._focus = request.focus
         self._directory = paths.home
         self._guide = config.plan_guide if pending.phase == "plan" else config.code_guide
         self._interview: Interview | None = None
@@ -122,7 +123,15 @@ class Attempt:
             rules = prompt.instructions(phase, self._guide, first=True)
             return prompt.join(self._briefing(reviewer), rules, focus, plan, work, self._closing())
 
-        inputs = (self._subject.digest, plan, self._guide, config.model, config.claude_model, config.effort)
+        inputs = (
+            self._subject.digest,
+            plan,
+            self._guide,
+            self._focus,
+            config.model,
+            config.claude_model,
+            config.effort,
+        )
         passes.run(compose, self._setting, hashlib.sha256(ascii(inputs).encode()).hexdigest())
         self._round.passes = passes.records
 
@@ -147,8 +156,10 @@ class Attempt:
 
     def _briefing(self, reviewer: Reviewer) -> str:
         saved = self._directory / TASK
-        label = "" if self._cycle.once else self._cycle.task_description
-        task = read_text(saved) or label or "None was given. Infer the intent from the work and its commits."
+        task = read_text(saved) or self._cycle.task_description
+        if self._cycle.once or not task:
+            said = f"\nThe user says what to look at above all:\n\n{self._focus}" if self._focus else ""
+            task = f"This work has no written task. Infer its intent from the work and its commits.{said}"
         return prompt.briefing(reviewer.abilities, task, saved)
 
     def _closing(self) -> str:

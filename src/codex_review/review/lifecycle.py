@@ -28,9 +28,9 @@ def set_field(store: Store, name: str, value: str) -> None:
     if broken := value_fault(value):
         raise ReviewError(f"The value of {name} {broken}.", "Give another value.")
     store.require_writable()
-    blank = store.load() or Cycle(max_iterations=load_config(store.paths.config).max_iterations)
+    store.load_or_blank()  # A damaged record or a bad configuration is refused before anything is created.
     with store.writing("state set"):
-        cycle = store.load() or blank
+        cycle = store.load_or_blank()
         setattr(cycle, name, int(value) if name in COUNTERS else value)
         if name == "session_id":
             cycle.last_request = ""

@@ -1,33 +1,24 @@
-"""Starting a cycle: `init`, and the one-round cycle of `once`."""
+"""Starting a cycle."""
 
-import copy
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from codex_review.errors import ReviewError
-from codex_review.git.base import from_root
-from codex_review.git.command import Git
 from codex_review.review import ledger, prompt
 from codex_review.review.attempt import remember_session, session_for, setting_for
 from codex_review.review.interview import Interview
 from codex_review.review.lifecycle import archive_present, previous_cycle, unsilence
 from codex_review.review.request import Text
-from codex_review.review.result import Result
-from codex_review.review.round import Conductor, Request
 from codex_review.review.scope import default_scope
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.store import files
-from codex_review.store.archive import archive
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.config import Config
 from codex_review.store.lock import Hold
 from codex_review.store.paths import TASK, Paths
-from codex_review.store.record import Cycle, Finding, ReviewerName, Scope, Session
+from codex_review.store.record import Cycle, Finding, ReviewerName, Session
 from codex_review.text import clip
 
 
@@ -86,40 +77,3 @@ def _open_session(paths: Paths, hold: Hold, config: Config, cycle: Cycle, task: 
         raise turn.failure
     cycle.tokens, cycle.seconds = interview.tokens, round(time.monotonic() - started, 2)
     return interview.session
-
-
-def once(store: Store, config: Config, request: Request, focus: str, tell: Callable[[str], None]) -> Result:
-    """One round in a cycle of its own, which goes straight to the archive and approves nothing."""
-    paths, git = store.paths, Git(store.paths.location.root)
-    store.require_writable()
-    refuse_inside_sandbox()
-    cycle = Cycle(once=True, max_iterations=1, task_description=" ".join(focus.split())[:200] or "One review")
-    if request.commit is not None:
-        request.commit = git.named_commit(request.commit)
-        cycle.scope = Scope(_parent(git, request.commit), "", [from_root(p, git.root) for p in request.paths])
-    config = copy.copy(config)
-    config.session_id = ""
-    if focus:
-        asked = f"\n\nThe user asks you to look at this above all: {focus}"
-        config.plan_guide, config.code_guide = (
-            (config.plan_guide + asked).strip(),
-            (config.code_guide + asked).strip(),
-        )
-    with store.writing("once") as hold:
-        # After a failure the directory stays, so that a retry finds the passes that finished.
-        result = Conductor(store, hold, config, cycle, request, tell).run()
-        if result.note is None:
-            return result
-        archived = archive(paths, store.load())
-    page = f"codex-review report {archived.name} --format html > review.html"
-    note = archived / result.note.relative_to(paths.home)
-    return replace(result, note=note, next=f"For a page to read or share, run: {page}")
-
-
-def _parent(git: Git, commit: str) -> str:
-    parent = git.commit(f"{commit}^")
-    if parent is None and "\nparent " in git.text("cat-file", "commit", commit).partition("\n\n")[0]:
-        raise ReviewError(
-            f"The parent of {commit[:12]} is not in this shallow clone.", "Run `git fetch --deepen 1` first."
-        )
-    return parent or ""

@@ -4,22 +4,18 @@ import copy
 import hashlib
 import shlex
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from codex_review.errors import NoSession, ReviewError, explain
-from codex_review.git.base import current_base
-from codex_review.git.snapshot import Camera, read_large_ids, snapshot_of_commit
-from codex_review.review import progression, scope
+from codex_review.git.snapshot import read_large_ids
+from codex_review.review import progression
 from codex_review.review.attempt import Attempt, session_for
-from codex_review.review.change import CodeChange
 from codex_review.review.note import file_note
-from codex_review.review.plan import Plan
-from codex_review.review.request import Text
+from codex_review.review.preparation import Request, open_subject, rehearse
 from codex_review.review.result import Result, escalation, failed, reviewed
 from codex_review.review.subject import Subject
 from codex_review.reviewers import refuse_inside_sandbox
@@ -32,56 +28,39 @@ from codex_review.store.lock import Hold
 from codex_review.store.mirror import remove_verdict
 from codex_review.store.record import (
     Cycle,
-    Extent,
     Failure,
     Names,
-    Phase,
-    ReviewerName,
     Round,
-    Scope,
     Tokens,
     now,
 )
 from codex_review.text import file_name, printable
 
 
-class Request(Struct, kw_only=True):
-    phase: Phase
-    text: Text
-    limit: int | None = None
-    base: str | None = None
-    paths: tuple[str, ...] = ()
-    commit: str | None = None
-    deep: bool = False
-    reviewers: tuple[ReviewerName, ...] = ()
-
-    def as_command(self) -> str:
-        """The command that sends this again. A long text that has no file goes on stdin."""
-        words = ["codex-review", self.phase]
-        short = len(self.text.text) <= 500 and self.text.text.isprintable() and self.text.text[0] != "-"
-        if self.text.path or self.phase == "plan" or not short:
-            words += [
-                "--plan-file" if self.phase == "plan" else "--description-file",
-                str(self.text.path or "-"),
-            ]
-        else:
-            words.append(self.text.text)
-        words += ["--base", self.base] if self.base else []
-        words += [part for path in self.paths for part in ("--path", path)]
-        return shlex.join(words + (["--reviewer", self.reviewers[0]] if self.reviewers else []))
-
-
 def run_round(store: Store, config: Config, request: Request, tell: Callable[[str], None]) -> Result:
     """A round of the branch's cycle. Whatever can be refused is refused before anything is written."""
     store.require_writable()
-    _admitted(store, config)
+    return conduct(store, config, lambda: _admitted(store, config), request, tell)
+
+
+def conduct(
+    store: Store,
+    config: Config,
+    load: Callable[[], Cycle],
+    request: Request,
+    tell: Callable[[str], None],
+    finish: Callable[[Result], Result] = lambda result: result,
+) -> Result:
+    """`load` runs again under the lock, and `finish` runs before the lock is released."""
+    cycle, large_ids = load(), read_large_ids(store.paths.large_ids)
     refuse_inside_sandbox()
-    with store.writing(request.phase) as hold:
-        return Conductor(store, hold, config, _admitted(store, config), request, tell).run()
+    rehearse(store.paths, cycle, request, large_ids)
+    with store.writing("once" if cycle.once else request.phase) as hold:
+        return finish(_Conductor(store, hold, config, load(), request, tell, large_ids).run())
 
 
 def _admitted(store: Store, config: Config) -> Cycle:
-    cycle = store.load() or Cycle(max_iterations=config.max_iterations)
+    cycle = store.load_or_blank()
     if cycle.closed:
         raise ReviewError(
             f"The cycle for the task '{cycle.task_description}' is closed: its code was approved.",
@@ -103,7 +82,7 @@ def no_session(store: Store) -> NoSession:
     return NoSession(f"Branch {store.paths.branch} has no review session.", fix)
 
 
-class Conductor:
+class _Conductor:
     def __init__(
         self,
         store: Store,
@@ -112,10 +91,11 @@ class Conductor:
         cycle: Cycle,
         request: Request,
         tell: Callable[[str], None],
+        large_ids: dict[str, str],
     ) -> None:
         self._store, self._paths, self._hold = store, store.paths, hold
         self._config, self._cycle, self._request, self._tell = config, cycle, request, tell
-        self._large_ids = read_large_ids(self._paths.large_ids)
+        self._large_ids = large_ids
         self._reviewers = request.reviewers or config.reviewers
         if cycle.chosen_reviewer and not request.reviewers and cycle.chosen_reviewer != config.reviewers[0]:
             self._reviewers = (cycle.chosen_reviewer,)
@@ -124,8 +104,11 @@ class Conductor:
     def run(self) -> Result:
         cycle, request = self._cycle, self._request
         self._name_task()
-        self._adopt_request()
-        with self._subject() as subject:
+        # In memory only, until the round is recorded.
+        cycle.max_iterations = request.limit or cycle.max_iterations
+        cycle.chosen_reviewer = request.reviewers[0] if request.reviewers else cycle.chosen_reviewer
+        cycle.calibrated, cycle.claude_session = self._config.calibrated, claude_session()
+        with open_subject(self._paths, cycle, request, self._large_ids) as subject:
             key = self._key(subject)
             last = cycle.rounds[-1] if cycle.rounds and key == cycle.last_request else None
             if last and last.verdict == "APPROVED":
@@ -144,42 +127,6 @@ class Conductor:
             self._tell(f"Continuing task: {label} (previous round {previous})")
         elif not cycle.once:
             self._tell(f"Task: {label}")
-
-    def _adopt_request(self) -> None:
-        """In memory only, until the round is recorded."""
-        cycle, request = self._cycle, self._request
-        cycle.max_iterations = request.limit or cycle.max_iterations
-        cycle.chosen_reviewer = request.reviewers[0] if request.reviewers else cycle.chosen_reviewer
-        cycle.calibrated = self._config.calibrated
-        cycle.claude_session = claude_session()
-        cycle.left_out |= request.text.left_out(self._paths.location.root)
-        if request.phase == "code" and not request.commit:
-            cycle.scope = scope.chosen_scope(self._paths, cycle.scope, request.base, request.paths)
-
-    @contextmanager
-    def _subject(self) -> Iterator[Subject]:
-        cycle, request, paths = self._cycle, self._request, self._paths
-        span = cycle.scope or Scope("", "")
-        with scope.cycle_objects(paths, writing=True) as objects:
-            camera = Camera(objects, span.paths, cycle.left_out, self._large_ids)
-            if request.phase == "plan":
-                yield Plan(request.text, paths.location.root, camera)
-                return
-            if request.commit:
-                base, name = objects.git.tree(span.start), span.start[:12] or "no commit"
-                snapshot = snapshot_of_commit(objects, base, request.commit, span.paths)
-            else:
-                base, name = current_base(objects.git, paths.branch, span.start, span.fork)
-                snapshot = camera.take(base, keep_text=True)
-            if not snapshot.changes:
-                raise scope.nothing_to_review(objects.git, name, span, snapshot.nested)
-            extent = Extent(base=base, base_name=name, start=span.start, head=snapshot.head or "")
-            extent.paths, extent.left_out = span.paths, dict(cycle.left_out)
-            change = CodeChange(objects, snapshot, extent, None if request.commit else camera)
-            try:
-                yield change
-            finally:
-                change.settle()
 
     def _key(self, subject: Subject) -> str:
         """Names the request. Anything that changes the ledger outside a round clears the stored one."""
@@ -246,7 +193,7 @@ class Conductor:
             rounds=[*before.rounds],
             approvals=[*before.approvals],
         )
-        attempt = Attempt(self._paths, self._hold, self._config, cycle, pending, subject, self._request.text)
+        attempt = Attempt(self._paths, self._hold, self._config, cycle, pending, subject, self._request)
         deep = self._deep and not progression.counters(cycle, pending.phase)[1]
         if self._request.deep and not deep:
             pending.notices.append("Only a phase's first round is deep. This one was an ordinary round.")

@@ -110,6 +110,7 @@ class Listener:
     def _item(self, item: _Item) -> None:
         if item.type == "agent_message":
             self._messages = [*self._messages[-19:], item]
+            log(self._setting, "message", f"{len(item.text):,} characters")
         elif item.type == "command_execution":
             command, code = _unwrapped(item.command), -1 if item.exit_code is None else item.exit_code
             self._turn.ran(command, code, item.aggregated_output)

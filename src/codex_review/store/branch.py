@@ -8,6 +8,7 @@ from pathlib import Path
 
 from codex_review.errors import ReviewError
 from codex_review.store import files, lock
+from codex_review.store.config import load_config
 from codex_review.store.mirror import write_mirror
 from codex_review.store.paths import OWNER, RECORD, Paths, owners
 from codex_review.store.reading import read_cycle
@@ -37,6 +38,9 @@ class Store:
 
     def load(self) -> Cycle | None:
         return None if self.distrust else read_cycle(self.paths.directory)
+
+    def load_or_blank(self) -> Cycle:
+        return self.load() or Cycle(max_iterations=load_config(self.paths.config).max_iterations)
 
     def load_settled(self) -> Cycle | None:
         """The cycle as the next writer will see it, if a round was killed since the last one."""

@@ -6,13 +6,12 @@ from codex_review.errors import ReviewError
 from codex_review.store.branch import Store
 from codex_review.store.config import load_config
 from codex_review.store.reading import read_verdict
-from codex_review.store.record import STATE_FIELDS, Cycle
+from codex_review.store.record import STATE_FIELDS
 
 
 def effective_state(store: Store) -> dict[str, str | int]:
-    config = load_config(store.paths.config)
-    cycle = store.load() or Cycle(max_iterations=config.max_iterations)
-    return cycle.state() | {"session_id": config.session_id or cycle.session_id}
+    cycle = store.load_or_blank()
+    return cycle.state() | {"session_id": load_config(store.paths.config).session_id or cycle.session_id}
 
 
 def get_field(store: Store, name: str) -> str | int:
@@ -20,10 +19,7 @@ def get_field(store: Store, name: str) -> str | int:
         return "" if store.distrust else read_verdict(store.paths.directory) or ""
     if name not in STATE_FIELDS:
         raise unknown_field(name, (*STATE_FIELDS, "verdict"))
-    # Most fields need no configuration, and its parser takes a third of this command's time.
-    if name != "session_id" and (cycle := store.load()):
-        return cycle.state()[name]
-    return effective_state(store)[name]
+    return (effective_state(store) if name == "session_id" else store.load_or_blank().state())[name]
 
 
 def unknown_field(name: str, known: Sequence[str]) -> ReviewError:

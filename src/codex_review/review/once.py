@@ -1,0 +1,49 @@
+"""One round in a cycle of its own, which goes straight to the archive and approves nothing."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from codex_review.errors import ReviewError
+from codex_review.git.base import from_root
+from codex_review.git.command import Git
+from codex_review.review.preparation import Request
+from codex_review.review.result import Result
+from codex_review.review.round import conduct
+from codex_review.store.archive import archive
+from codex_review.store.branch import Store
+from codex_review.store.config import Config
+from codex_review.store.record import Cycle, Scope
+
+
+def review_once(store: Store, config: Config, request: Request, tell: Callable[[str], None]) -> Result:
+    paths, git = store.paths, Git(store.paths.location.root)
+    store.require_writable()
+    cycle = Cycle(once=True, max_iterations=1)
+    about = "the plan" if request.phase == "plan" else f"the change on {paths.branch}"
+    if request.commit is not None:
+        request.commit = git.named_commit(request.commit)
+        cycle.scope = Scope(_parent(git, request.commit), "", [from_root(p, git.root) for p in request.paths])
+        about = f"commit {request.commit[:12]}"
+    cycle.task_description = " ".join(f"Review of {about}{': ' * bool(request.focus)}{request.focus}".split())[:200]
+    config.session_id = ""  # An attached session belongs to the branch's cycle.
+
+    def finish(result: Result) -> Result:
+        # After a failure the directory stays, so that a retry finds the passes that finished.
+        if result.note is None:
+            return result
+        archived = archive(paths, store.load())
+        page = f"codex-review report {archived.name} --format html > ../review.html"
+        note = archived / result.note.relative_to(paths.home)
+        return replace(result, note=note, next=f"For a page to read or share, run: {page}")
+
+    return conduct(store, config, lambda: cycle, request, tell, finish)
+
+
+def _parent(git: Git, commit: str) -> str:
+    parent = git.commit(f"{commit}^")
+    if parent is None and "\nparent " in git.text("cat-file", "commit", commit).partition("\n\n")[0]:
+        raise ReviewError(
+            f"The parent of {commit[:12]} is not in this shallow clone.", "Run `git fetch --deepen 1` first."
+        )
+    return parent or ""

@@ -1,0 +1,112 @@
+import pytest
+
+from codex_review.errors import ReviewError
+from codex_review.store.config import KEYS, load_config
+from testbed.replies import approve, finding, run, send_back
+
+
+@pytest.fixture
+def parsed(tmp_path, monkeypatch):
+    for key in KEYS:
+        monkeypatch.delenv(key, raising=False)
+
+    def parse(text, encoding="utf-8"):
+        (tmp_path / "config.env").write_bytes(text.encode(encoding))
+        return load_config(tmp_path / "config.env")
+
+    return parse
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_the_file_is_read_however_it_was_saved(parsed, encoding, line_end):
+    lines = ["export CODEX_MODEL='m-1' # why", "# note", "", 'CODEX_CODE_GUIDE="Проверь $HOME ${HOME}', 'и $(id)"']
+    config = parsed(line_end.join([*lines, "codex_max_iterations = 3"]), encoding)
+    assert (config.model, config.max_iterations, config.notices) == ("m-1", 3, [])
+    assert config.code_guide == "Проверь $HOME ${HOME}\nи $(id)"
+
+
+@pytest.mark.parametrize("word", ["true", "True", "1", "yes", '"TRUE"'])
+def test_the_usual_words_mean_true(parsed, word):
+    assert parsed(f"AUTO_REVIEW={word}").auto_review is True
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("CODEX_MAX_ITERATIONS=many", "CODEX_MAX_ITERATIONS has a bad value"),
+        ("CODEX_FAST_MODE=ture", "true or false"),
+        ("CODEX_REASONING_EFFORT=hihg", "high"),
+        ("CODEX_MODEL=“gpt”", "without quotes"),
+        ("touch pwned", "cannot be parsed"),
+        ("CODEX_MODEL", "cannot be parsed"),
+        ('CODEX_PLAN_GUIDE="never closed', "cannot be parsed"),
+    ],
+)
+def test_a_bad_line_is_named(parsed, line, says):
+    with pytest.raises(ReviewError, match="line 3") as error:
+        parsed(f"# first\n\n{line}\n")
+    assert says in str(error.value)
+
+
+def test_a_bad_file_refuses_the_round(cycle):
+    cycle.configure("touch pwned\n")
+    cycle.refused("codex-review", "code", "x", says="config.env, line 1")
+
+
+def test_a_flag_outranks_the_file_which_outranks_the_environment(repo):
+    env = {"CODEX_MAX_ITERATIONS": "9"}
+    assert repo.state("get", "max_iterations", env=env).out == "9\n"
+    repo.configure("CODEX_MAX_ITERATIONS=8")
+    assert repo.state("get", "max_iterations", env=env).out == "8\n"
+    repo.init("Task", "--max-iter", "7", env=env)
+    assert repo.fields("max_iterations") == 7
+
+
+def test_model_and_effort_are_sent_on_every_round(repo):
+    repo.configure("CODEX_MODEL=my-model\nCODEX_REASONING_EFFORT=xhigh")
+    repo.init()
+    repo.plan(approve())
+    repo.plan(approve(), text="Second")
+    assert [(r["model"], r["reasoning"]["effort"]) for r in repo.model.requests] == [("my-model", "xhigh")] * 2
+
+
+def test_effort_is_high_by_default_and_empty_leaves_it_to_codex(repo):
+    repo.configure_codex(top='model_reasoning_effort = "medium"')
+    for settings in ("", "CODEX_REASONING_EFFORT=\nCODEX_FAST_MODE=yes"):
+        repo.configure(settings)
+        repo.init()
+        repo.plan(approve())
+    sent = [(request["reasoning"]["effort"], request.get("service_tier")) for request in repo.model.requests]
+    assert sent == [("high", None), ("medium", "priority")]  # The API's name for the fast tier.
+
+
+def test_each_guide_goes_to_its_own_phase(cycle):
+    cycle.configure("CODEX_PLAN_GUIDE=Mind the rollout\nCODEX_CODE_GUIDE=Mind the units")
+    cycle.plan(approve())
+    assert ("Mind the rollout" in cycle.model.prompt, "Mind the units" in cycle.model.prompt) == (True, False)
+    cycle.approve_code()
+    assert ("Mind the rollout" in cycle.model.prompt, "Mind the units" in cycle.model.prompt) == (False, True)
+
+
+def test_without_calibration_every_finding_in_this_work_blocks(cycle):
+    cycle.configure("CODEX_SEVERITY_CALIBRATION=false")
+    done = cycle.code(send_back(finding("Name", "minor"), finding("Old", pre_existing=True)))
+    assert "Name" in done.section("Blocking")
+    assert "Old" in done.section("Pre-existing")
+
+
+def test_the_file_cannot_widen_what_runs_and_unknown_keys_get_a_hint(cycle):
+    cycle.configure("CODEX_YOLO=true\nCODEX_BIN=/bin/false\nCODEX_MODLE=x")
+    done = cycle.code(run("touch escaped"), approve()).ok()
+    assert not (cycle.repo / "escaped").exists()
+    assert done.err.splitlines()[:3] == [
+        "CODEX_YOLO in config.env is ignored: only the environment can set it.",
+        "CODEX_BIN in config.env is ignored: only the environment can set it.",
+        "CODEX_MODLE in config.env is not a known key. The nearest one is CODEX_MODEL.",
+    ]
+
+
+def test_the_environment_can_turn_the_sandbox_off(cycle):
+    cycle.code(run("touch ../escaped"), approve(), env={"CODEX_YOLO": "true"}).ok()
+    assert (cycle.root / "escaped").exists()
