@@ -1,0 +1,42 @@
+from testbed.replies import Reply, http_error
+from tests.project import break_sandbox
+
+
+def failures(done):
+    return {check["name"]: check["fix"] for check in done.json["checks"] if not check["ok"]}
+
+
+def test_a_healthy_installation_passes_with_no_model_request_and_live_makes_one(set_up):
+    before = set_up.contents()
+    assert "FAIL" not in set_up.review("doctor").ok().out
+    assert (set_up.model.requests, set_up.contents()) == ([], before)
+    set_up.model.play(Reply(text="ok"), http_error(401))
+    assert "codex login: the model answered" in set_up.review("doctor", "--live", cwd=set_up.home).ok().out
+    assert len(set_up.model.requests) == 1
+    assert "codex login" in failures(set_up.review("doctor", "--live", "--json"))["codex login"]
+
+
+def test_each_failure_names_its_fix(with_claude):
+    with_claude.configure("CODEX_TIMEOUT=soon")
+    break_sandbox(with_claude)
+    done = with_claude.review("doctor", "--json", env={"SANDBOX_RUNTIME": "1"})
+    fixes = failures(done)
+    assert (done.code, done.json["ok"]) == (1, False)
+    expected = {
+        "configuration": "whole number",
+        "Claude Code's sandbox": "dangerouslyDisableSandbox",
+        "Codex's sandbox": "user namespaces",
+        "plugin": "codex-review setup",
+        "settings": "codex-review setup",
+    }
+    assert fixes.keys() == expected.keys()
+    assert all(words in fixes[name] for name, words in expected.items())
+
+
+def test_missing_programs_are_named(repo):
+    for name in ("codex", "git"):
+        (repo.bin / name).unlink()
+    fixes = failures(repo.review("doctor", "--json", env={"PATH": str(repo.bin)}))
+    assert "Install git" in fixes["git"]
+    assert "@openai/codex" in fixes["codex"]
+    assert "CLAUDE_BIN" in fixes["plugin"]

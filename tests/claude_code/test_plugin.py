@@ -1,0 +1,52 @@
+import json
+import re
+
+from codex_review import __version__
+from codex_review.install.plugin import SOURCE
+from testbed.replies import approve, finding, send_back
+
+SKILL = SOURCE / "skills/codex-review"
+
+
+def test_the_plugin_passes_strict_validation_as_shipped_and_as_installed(set_up):
+    installed = set_up.home / ".claude/codex-review"
+    for path in (SOURCE, installed, installed / "plugin"):
+        set_up.run("claude", "plugin", "validate", "--strict", path).ok()
+    assert json.loads((SOURCE / ".claude-plugin/plugin.json").read_bytes())["version"] == __version__
+
+
+def test_the_skill_is_short_and_has_its_triggers_and_rules():
+    text = (SKILL / "SKILL.md").read_text()
+    assert len(text.splitlines()) < 150
+    for trigger in ("with codex review", "codex review workflow", "start codex review", "кодекс ревью"):
+        assert trigger in text.split("---")[1]
+    for rule in ("dangerouslyDisableSandbox: true", "timeout: 600000", "AskUserQuestion", "Addressed concerns"):
+        assert rule in text
+    assert "get verdict" not in text
+
+
+def test_every_command_line_in_the_skill_runs(set_up):
+    text = (SKILL / "SKILL.md").read_text() + (SKILL / "reference.md").read_text()
+    blocks = re.findall(r"```bash\n(.*?)```", text, re.DOTALL)
+    inline = set(re.findall(r"`(codex-(?:review|state) [^`]+)`", text))
+    assert len(blocks) > 10
+    set_up.plan_file.write_text("A plan")
+    set_up.commit()
+    set_up.write("src/new.py", "x = 1\n")
+    set_up.model.play(then=approve())
+    set_up.claude.play(then=approve())
+    for block in [*blocks, *sorted(inline, key=lambda line: "reset" in line)]:
+        if "waive" in block:
+            set_up.model.script = [send_back(finding("One", "minor"), finding("Two"))]
+            set_up.review("code", "Work").ok()
+        if "move" in block:
+            set_up.git("switch", "-c", "feature")
+        if "--deep" in block:
+            set_up.init()
+        if "check" in block:
+            set_up.init()
+            set_up.review("code", "Work").ok()
+        done = set_up.run("bash", "-ec", block.replace("PLAN_FILE", str(set_up.plan_file)))
+        assert done.code == 0, block + done.text
+        if "Status: APPROVED" in done.out:
+            set_up.state("reset").ok()
