@@ -1,0 +1,77 @@
+import re
+
+from testbed.installing import CHECKOUT
+from testbed.replies import finding, send_back
+from tests.project import APP, CHANGED
+
+
+def test_an_approval_survives_a_commit_an_archive_and_a_merge_but_no_edit(cycle):
+    start = cycle.git("rev-parse", "HEAD")
+    cycle.approve_code()
+    assert cycle.review("check").ok().out.startswith(f"APPROVED: {start[:12]}..working tree\n")
+    assert cycle.review("check", "HEAD").code == 1
+    cycle.git("switch", "-c", "elsewhere")
+    cycle.review("check").ok()
+    commit = cycle.commit()
+    cycle.git("switch", "main")
+    cycle.init("Next task")
+    assert cycle.review("check").code == 1
+    cycle.git("merge", "elsewhere")
+    assert cycle.review("check", "main", "--json").ok().json["range"] == f"{start[:12]}..{commit[:12]}"
+    cycle.write("app.py", CHANGED + " ")
+    done = cycle.review("check")
+    assert (done.code, "  modified: app.py\n" in done.out) == (1, True)
+    cycle.review("check", "HEAD").ok()
+    cycle.refused("codex-review", "check", "nope", says="no commit named")
+
+
+def test_an_untracked_env_does_not_fail_it_but_an_unreviewed_one_in_a_commit_does(cycle):
+    cycle.write(".env", "A=1")
+    cycle.approve_code()
+    cycle.git("commit", "-am", "Without the secret")
+    cycle.write(".env", "A=2")
+    cycle.review("check").ok()
+    cycle.review("check", "HEAD").ok()
+    cycle.commit()
+    assert "added: .env" in cycle.review("check", "HEAD").out
+    cycle.write(".env", "A=1")
+    cycle.review("check", cycle.commit()).ok()
+
+
+def test_setting_state_and_writing_verdict_files_cannot_make_it_pass(cycle):
+    cycle.code(send_back(finding()))
+    for field, value in (("last_review_status", "APPROVED"), ("phase", "code")):
+        cycle.state("set", field, value).ok()
+    (cycle.dir / "verdict.txt").write_text("APPROVED\n")
+    done = cycle.review("check")
+    assert (done.code, "no code approval" in done.out) == (1, True)
+
+
+def test_a_later_review_that_sends_the_same_content_back_withdraws_the_approval(cycle):
+    cycle.approve_code()
+    cycle.init("A second opinion")
+    cycle.review("check").ok()
+    cycle.code(send_back(finding()))
+    assert cycle.review("check").code == 1
+
+
+def test_the_documented_pre_push_hook_stops_unreviewed_commits(cycle):
+    script = re.search(r"```sh\n(#!/bin/sh.*?)```", (CHECKOUT / "docs/approvals.md").read_text(), re.DOTALL)[1]
+    cycle.write(".git/hooks/pre-push", script).chmod(0o755)
+    cycle.git("init", "--bare", "../origin.git")
+    cycle.approve_code()
+    cycle.commit()
+    cycle.git("push", "../origin.git", "main", "main:copy")
+    cycle.write("app.py", APP + "unreviewed()\n")
+    cycle.commit()
+    assert "NOT APPROVED" in cycle.run("git", "push", "../origin.git", "main").text
+    cycle.git("push", "../origin.git", ":copy")
+
+
+def test_the_pre_commit_entry_checks_the_commit_that_is_pushed(cycle):
+    entry = re.search(r"entry: (.*)", (CHECKOUT / ".pre-commit-hooks.yaml").read_text())[1].split()
+    cycle.approve_code()
+    approved = cycle.commit()
+    cycle.write("app.py", "unreviewed\n")
+    unreviewed = cycle.commit()
+    assert [cycle.run(*entry, env={"PRE_COMMIT_TO_REF": ref}).code for ref in (approved, unreviewed)] == [0, 1]
