@@ -1,0 +1,45 @@
+import threading
+
+from testbed.replies import approve, finding, send_back
+from tests.project import until
+
+
+def held_until(release, reply):
+    return lambda _: release.wait(120) and reply
+
+
+def test_of_20_callers_on_one_branch_one_runs(cycle):
+    release = threading.Event()
+    cycle.model.play(then=held_until(release, send_back(finding())))
+    callers = [cycle.start("codex-review", "code", f"Caller {number}") for number in range(20)]
+    until(lambda: sum(caller.poll() is not None for caller in callers) == 19)
+    release.set()
+    results = [cycle.finish(caller) for caller in callers]
+    assert sorted(done.code for done in results) == [0] + [1] * 19
+    assert sum("is busy" in done.out for done in results) == 19
+    assert (len(cycle.model.requests), cycle.fields("iteration")) == (1, 1)
+
+
+def test_8_worktrees_all_run_at_once(repo):
+    trees = [repo.root / f"tree{number}" for number in range(8)]
+    for tree in trees:
+        repo.git("worktree", "add", tree)
+        (tree / "app.py").write_text(tree.name)
+    together = threading.Barrier(8, timeout=100)
+    repo.model.play(then=lambda _: together.wait() >= 0 and approve())
+    script = "codex-review init Task && codex-review code Work && codex-review init Next && codex-review check"
+    for process in [repo.start("sh", "-c", script, cwd=tree) for tree in trees]:
+        repo.finish(process).ok()
+    assert (len(repo.archives()), len(repo.model.requests)) == (8, 8)
+
+
+def test_wait_prints_the_running_rounds_result_or_else_the_last_one(cycle):
+    cycle.refused("codex-review", "wait", says="No round is running")
+    release = threading.Event()
+    running = cycle.start_round(held_until(release, send_back(finding())))
+    waiting = cycle.start("codex-review", "wait")
+    assert b"Waiting for" in waiting.stderr.readline()
+    release.set()
+    assert cycle.finish(running).ok().out == cycle.finish(waiting).ok().out == cycle.review("wait").ok().out
+    failed = cycle.code()
+    assert (cycle.review("wait").code, cycle.review("wait").out) == (1, failed.out)
