@@ -1,0 +1,72 @@
+import json
+
+from testbed.replies import approve, run
+
+
+def test_the_reviewer_cannot_write_whatever_the_users_configuration_allows(cycle):
+    cycle.configure_codex(top='sandbox_mode = "danger-full-access"\napproval_policy = "on-request"')
+    cycle.write("../home/.codex/rules/default.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n')
+    source, verdict = (cycle.repo / "app.py").read_text(), cycle.dir / "verdict.txt"
+    written = []
+    cycle.code(
+        run("touch new.py"),
+        run("echo broken > app.py"),
+        run(f"touch {verdict}"),
+        run('echo scratch works > "$TMPDIR/note" && cat "$TMPDIR/note"'),
+        lambda _: written.append(verdict.exists()) or approve(),
+    ).ok()
+    *refusals, scratch = cycle.model.command_outputs()
+    assert all("Read-only file system" in output for output in refusals)
+    assert "scratch works" in scratch
+    assert (written, (cycle.repo / "app.py").read_text()) == ([False], source)
+    assert not (cycle.repo / "new.py").exists()
+    assert not list(cycle.store.rglob("note"))
+
+
+def test_the_users_mcp_servers_and_notify_program_do_not_run(repo):
+    touched = repo.root / "touched"
+    servers = "".join(f'[mcp_servers."{name}"]\ncommand = "touch"\nargs = ["{touched}"]\n' for name in ("a", "b.c"))
+    repo.configure_codex(top=f'notify = ["sh", "-c", "touch {touched}"]', tables=servers)
+    repo.init()
+    repo.plan(approve()).ok()
+    assert not touched.exists()
+    repo.model.play(approve())
+    repo.run("codex", "exec", "hello").ok()
+    assert touched.exists()
+
+
+def test_claudes_credentials_and_session_are_not_in_the_reviewers_environment(cycle):
+    env = {"ANTHROPIC_API_KEY": "dummy-1", "CLAUDE_CODE_OAUTH_TOKEN": "dummy-2", "CLAUDE_CODE_SESSION_ID": "dummy-3"}
+    cycle.code(run("env"), approve(), env=env | {"ORDINARY": "kept"}).ok()
+    (output,) = cycle.model.command_outputs()
+    assert "ORDINARY=kept" in output
+    assert "dummy-" not in output
+
+
+def test_the_schema_arrives_valid_for_strict_structured_outputs(cycle):
+    cycle.approve_code()
+    sent = cycle.model.requests[0]["text"]["format"]
+    assert (sent["type"], sent["strict"], sent["schema"]["type"]) == ("json_schema", True, "object")
+    assert list(sent["schema"]["properties"]) == ["rulings", "findings", "summary", "verdict"]
+    assert "$ref" not in json.dumps(sent)
+    assert_strict(sent["schema"])
+
+
+def assert_strict(node):
+    assert set(node) <= {"type", "properties", "required", "additionalProperties", "items", "enum", "anyOf"}
+    assert "type" in node or "anyOf" in node
+    if node.get("type") == "object":
+        assert node["additionalProperties"] is False
+        assert sorted(node["required"]) == sorted(node["properties"])
+    children = [*node.get("properties", {}).values(), *node.get("anyOf", ())]
+    for child in children + ([node["items"]] if "items" in node else []):
+        assert_strict(child)
+
+
+def test_each_round_records_its_own_tokens_and_duration(cycle):
+    cycle.plan(run("true"), approve())
+    cycle.approve_code()
+    record = cycle.record()
+    assert [each["tokens"]["input"] for each in record["rounds"]] == [2000, 1000]
+    assert record["tokens"] == {"input": 3000, "cached": 1200, "output": 150}
+    assert all(each["seconds"] > 0 for each in record["rounds"])
