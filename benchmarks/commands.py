@@ -1,0 +1,79 @@
+"""Every command: on the usual input, on ten times that, and after a long history."""
+
+import shutil
+from itertools import count
+
+from benchmarks import workload
+from benchmarks.overhead import hook
+from benchmarks.timing import heading, medians, ms, row
+from testbed.replies import approve, send_back
+
+
+def prepared(new_machine, scale=1, archives=1, rounds=1):
+    machine = new_machine(files=200 * scale)
+    machine.write(".codex-review/config.env", "AUTO_REVIEW=true\n")
+    machine.review("init", workload.TASK).ok()
+    workload.write_change(machine, 3 * scale)
+    machine.model.play(approve())
+    machine.review("code", workload.DESCRIPTION).ok()
+    machine.state("reset", "--full").ok()
+    store = machine.repo / ".codex-review"
+    (first,), line = (store / "archive").iterdir(), (store / ".verdicts").read_text()
+    names = [f"20200101T000000Z.{number}" for number in range(2, archives + 1)]
+    for name in names:
+        shutil.copytree(first, first.with_name(name))
+    (store / ".verdicts").write_text("".join(line.replace(first.name, name) for name in names) + line)
+    workload.open_cycle(machine, 3 * scale)
+    for _ in range(rounds - 1):
+        workload.next_round(machine)
+    machine.model.play(approve())
+    machine.review("plan", "--plan-file", "-", stdin=(workload.PLAN * scale).encode()).ok()
+    machine.state("set", "phase", "implementing").ok()
+    machine.model.play(then=send_back(F1="open"))
+    return machine, scale
+
+
+def actions(machine, scale):
+    numbers = count()
+
+    def command(*args, codes=(0,), stdin=lambda: ""):
+        def action():
+            done = machine.review(*args, stdin=stdin().encode())
+            assert done.code in codes, done.text
+
+        return action
+
+    def approving(action):
+        return lambda: machine.model.play(approve(), then=send_back(F1="open")) or action()
+
+    def plan():
+        return f"{workload.PLAN * scale}{next(numbers)}"
+
+    return {
+        "state get phase": command("state", "get", "phase"),
+        "state show": command("state", "show"),
+        "state set": command("state", "set", "phase", "implementing"),
+        "hook gate": hook(machine, "gate", tool_input={"plan": workload.PLAN * scale}),
+        "hook session": hook(machine, "session"),
+        "hook stop": hook(machine, "stop"),
+        "--help": command("--help"),
+        "status": command("status"),
+        "status --all": command("status", "--all"),
+        "check": command("check", codes=(0, 1)),
+        "wait": command("wait"),
+        "history": command("history"),
+        **{f"report --format {form}": command("report", "--format", form) for form in ("md", "json", "sarif", "html")},
+        "code": lambda: workload.next_round(machine),
+        "plan": approving(command("plan", "--plan-file", "-", stdin=plan)),
+        "once": approving(command("once")),
+        "doctor": command("doctor", codes=(0, 1)),
+        "init": command("init", workload.TASK),
+    }
+
+
+def report(new_machine):
+    setups = (prepared(new_machine), prepared(new_machine, scale=10), prepared(new_machine, archives=1000, rounds=50))
+    tables = [actions(*setup) for setup in setups]
+    heading("Command", "Usual", "Ten times the size", "1,000 archives, 50 rounds")
+    for name in tables[0]:
+        row(f"`{name}`", *map(ms, medians(*(table[name] for table in tables), repeats=7)))
