@@ -33,8 +33,10 @@ def start_up(new_machine):
     against_python("`codex-state get session_id`", lambda: machine.state("get", "session_id").ok(), 6)
     against_python("The plan gate, passing", hook(machine, "gate", tool_input={"plan": workload.PLAN}), 6)
     against_python("The plan gate, denying", hook(machine, "gate", tool_input={"plan": "Edited"}), 6)
+    machine.write(".codex-review/config.env", "AUTO_REVIEW=false\n")
+    against_python("An idle hook, with AUTO_REVIEW=false", hook(machine, "gate"), 3)
     machine.write(".codex-review/config.env", "AUTO_REVIEW=true\n")
-    against_python("The plan gate, with AUTO_REVIEW", hook(machine, "gate", tool_input={"plan": workload.PLAN}), 6)
+    against_python("The plan gate, with AUTO_REVIEW=true", hook(machine, "gate", tool_input={"plan": workload.PLAN}), 6)
 
     workload.open_cycle(machine)
     session = machine.state("get", "session_id").out.strip()

@@ -1,14 +1,23 @@
 """The two commands. Hooks and `get` are called all the time, so they start without the argument parser."""
 
+import gc
 import sys
 
 
 def main() -> int:
-    return _dispatch("codex-review", sys.argv[1:])
+    return _run("codex-review")
 
 
 def state_main() -> int:
-    return _dispatch("codex-state", sys.argv[1:])
+    return _run("codex-state")
+
+
+def _run(program: str) -> int:
+    # Looking for garbage among imported modules, at the start and again at exit, takes a sixth of a short command.
+    gc.set_threshold(100_000)
+    code = _dispatch(program, sys.argv[1:])
+    gc.freeze()
+    return code
 
 
 def _dispatch(program: str, args: list[str]) -> int:

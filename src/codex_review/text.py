@@ -26,6 +26,13 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def digest_of(text: str) -> str:
+    """The same for a text however an editor saves it."""
+    import hashlib
+
+    return hashlib.sha256(unix_lines(text.removeprefix("\ufeff")).encode(errors="replace")).hexdigest()
+
+
 def printable(text: str) -> str:
     """Spell out every character that a terminal would obey rather than show."""
     return re.sub(_UNPRINTABLE, lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

@@ -1,7 +1,7 @@
 import pytest
 
 from codex_review.errors import ReviewError
-from codex_review.store.config import KEYS, load_config
+from codex_review.store.config import KEYS, auto_review, load_config
 from testbed.replies import approve, finding, run, send_back
 
 
@@ -29,6 +29,17 @@ def test_the_file_is_read_however_it_was_saved(parsed, encoding, line_end):
 @pytest.mark.parametrize("word", ["true", "True", "1", "yes", '"TRUE"'])
 def test_the_usual_words_mean_true(parsed, word):
     assert parsed(f"AUTO_REVIEW={word}").auto_review is True
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("AUTO_REVIEW=true", "A=1\nAUTO_REVIEW=no\nB=2", "AUTO_REVIEW=true\nauto_review=false", "# AUTO_REVIEW=true"),
+        *('CODEX_PLAN_GUIDE="\nAUTO_REVIEW=true\n"', "AUTO_REVIEW='true' # why", "NOT_AUTO_REVIEW=true"),
+    ],
+)
+def test_hooks_read_the_same_setting_as_commands_do(parsed, tmp_path, text):
+    assert parsed(text).auto_review is auto_review(tmp_path / "config.env")
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,11 @@ from pathlib import Path
 
 from codex_review.hooks.dispatch import Event, Reply, denial
 from codex_review.review.gate import Ruling, judge
-from codex_review.review.request import digest_of
 from codex_review.store import lock
 from codex_review.store.branch import Store
 from codex_review.store.reading import read_text, read_verdict, read_word
 from codex_review.store.record import Cycle
-from codex_review.text import inert
+from codex_review.text import digest_of, inert
 
 
 def handle(event: Event) -> Reply | None:

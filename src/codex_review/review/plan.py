@@ -7,11 +7,11 @@ from codex_review.git import kinds
 from codex_review.git.snapshot import Camera
 from codex_review.review import prompt
 from codex_review.review.progression import request_file
-from codex_review.review.request import Text, digest_of
+from codex_review.review.request import Text
 from codex_review.review.subject import Showing
 from codex_review.store.reading import read_text
 from codex_review.store.record import Round
-from codex_review.text import unix_lines
+from codex_review.text import digest_of, unix_lines
 
 
 def plan_changes(before: str, after: str) -> str | None:

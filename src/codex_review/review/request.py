@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from codex_review.errors import ReviewError
 from codex_review.git import kinds
-from codex_review.text import decode, unix_lines
+from codex_review.text import decode, digest_of
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_LABEL = 200
@@ -30,11 +30,6 @@ class Text(Struct, frozen=True):
         if self.path is None or not self.path.is_relative_to(root):
             return {}
         return {self.path.relative_to(root).as_posix(): hashlib.sha256(self.data).hexdigest()}
-
-
-def digest_of(text: str) -> str:
-    """The same for a text however an editor saves it."""
-    return hashlib.sha256(unix_lines(text.removeprefix("\ufeff")).encode(errors="replace")).hexdigest()
 
 
 def inline(text: str) -> Text:

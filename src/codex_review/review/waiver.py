@@ -4,11 +4,11 @@ from pathlib import Path
 
 from codex_review.errors import ReviewError
 from codex_review.review import ledger, progression, scope
-from codex_review.review.request import digest_of
 from codex_review.review.result import Result, reviewed, round_command
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.reading import read_text
 from codex_review.store.record import Cycle, Finding, Round
+from codex_review.text import digest_of
 
 
 def waive(store: Store, finding_id: str, reason: str) -> tuple[Finding, Result | str]:

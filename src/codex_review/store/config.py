@@ -128,7 +128,12 @@ def auto_review(path: Path) -> bool | None:
     value = os.environ.get("AUTO_REVIEW", "")
     try:
         text = _read(path)
-        if "AUTO_REVIEW" in text.upper():  # Most files can be passed over without loading the parser.
+        # Loading the parser would take half of an idle hook's time, and most files leave no doubt.
+        mentions = text.upper().count("AUTO_REVIEW")
+        plain = re.match(r"(?:[^'\"]*\n)?AUTO_REVIEW=(\w+)(\n|\Z)", text) if mentions == 1 else None
+        if plain:
+            value = plain[1]
+        elif mentions:
             value = {key: value or "" for key, value, _ in _bindings(text, path)}.get("AUTO_REVIEW", value)
     except (ReviewError, OSError):
         pass

@@ -1,7 +1,6 @@
 """Writes that leave either the old file or the new one."""
 
 import os
-import shutil
 import stat
 from itertools import count
 from pathlib import Path
@@ -39,6 +38,8 @@ def free_stem(directory: Path, stem: str, *suffixes: str) -> str:
 
 
 def remove_tree(directory: Path) -> None:
+    import shutil
+
     shutil.rmtree(directory, ignore_errors=True)
     if not directory.exists():
         return
