@@ -1,11 +1,12 @@
 """Every command: on the usual input, on ten times that, and after a long history."""
 
 import shutil
+import statistics
 from itertools import count
 
 from benchmarks import workload
 from benchmarks.overhead import hook
-from benchmarks.timing import heading, medians, ms, row
+from benchmarks.timing import heading, medians, ms, row, seconds
 from testbed.replies import approve, send_back
 
 
@@ -67,13 +68,51 @@ def actions(machine, scale):
         "plan": approving(command("plan", "--plan-file", "-", stdin=plan)),
         "once": approving(command("once")),
         "doctor": command("doctor", codes=(0, 1)),
-        "init": command("init", workload.TASK),
+        "completion bash": command("completion", "bash"),
+        "state dir": command("state", "dir"),
     }
 
 
+def one_way_steps(machine):
+    """Commands that change what they work on. Each is timed from a fresh copy of the same state."""
+    store, saved = machine.repo / ".codex-review/main", machine.root / "saved"
+    workload.next_round(machine)
+    shutil.copytree(store, saved)
+    waive, branch = ("waive", "F1", "--reason", "Accepted"), ("git", "switch", "-qC", "other")
+    steps = {
+        "waive": ([], waive),
+        "check, passing": ([("codex-review", *waive)], ("check",)),
+        "state reset": ([], ("state", "reset")),
+        "state reset --full": ([], ("state", "reset", "--full")),
+        "state move": ([branch], ("state", "move", "main")),
+        "stop": ([], ("stop",)),
+        "init": ([], ("init", workload.TASK)),
+    }
+
+    def timed(before, args):
+        machine.git("switch", "-q", "main")
+        for directory in (store, store.with_name("other")):
+            shutil.rmtree(directory, ignore_errors=True)
+        shutil.copytree(saved, store)
+        for argv in before:
+            machine.run(*argv).ok()
+        return seconds(lambda: machine.review(*args).ok())
+
+    return {name: statistics.median(timed(*step) for _ in range(5)) for name, step in steps.items()}
+
+
 def report(new_machine):
+    def show(name, usual, large, aged):
+        row(f"`{name}`", ms(usual), ms(large), ms(aged), f"{(aged - usual) * 1000:+.0f} ms")
+
     setups = (prepared(new_machine), prepared(new_machine, scale=10), prepared(new_machine, archives=1000, rounds=50))
     tables = [actions(*setup) for setup in setups]
-    heading("Command", "Usual", "Ten times the size", "1,000 archives, 50 rounds")
+    heading("Command", "Usual", "Ten times the size", "Long history", "History adds")
     for name in tables[0]:
-        row(f"`{name}`", *map(ms, medians(*(table[name] for table in tables), repeats=7)))
+        show(name, *medians(*(table[name] for table in tables), repeats=7))
+    columns = [one_way_steps(machine) for machine, _ in setups]
+    for name in columns[0]:
+        show(name, *(column[name] for column in columns))
+    machine = setups[0][0]
+    assert machine.claude.url
+    row("`setup --yes`", *map(ms, medians(lambda: machine.review("setup", "--yes").ok(), repeats=3)), "", "", "")

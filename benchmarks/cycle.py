@@ -31,9 +31,9 @@ def ours(machine):
         assert done.status == reply.answer["verdict"], done.text
 
 
-def baseline(machine):
+def baseline(machine, *switches):
     """Bare `codex exec`, with prompts of one line: a turn for init, and a reviewer that fetches and writes."""
-    command = ("codex", "exec", "--json", "-s", "workspace-write", "-c", 'model_reasoning_effort="high"')
+    command = ("codex", "exec", "--json", "-s", "workspace-write", "-c", 'model_reasoning_effort="high"', *switches)
     machine.model.play(Reply(text="Ready.", delay=1))
     started = machine.run(*command, "-", stdin=f"You will review this task: {workload.TASK}".encode()).ok()
     session = json.loads(started.out.partition("\n")[0])["thread_id"]
@@ -73,3 +73,5 @@ def report(new_machine):
     target(
         "Wall time at 1 s a request", f"{elapsed:.1f} s, baseline {usual_elapsed:.1f} s", elapsed / usual_elapsed, 0.5
     )
+    _, trimmed, _ = cost(new_machine, lambda machine: baseline(machine, "-c", "agents.enabled=false"))
+    target("Bytes, if the baseline also drops sub-agents", f"baseline {trimmed / 1000:,.0f} KB", sent / trimmed, 0.45)

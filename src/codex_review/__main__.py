@@ -1,6 +1,7 @@
 """The two commands. Hooks and `get` are called all the time, so they start without the argument parser."""
 
 import gc
+import os
 import sys
 
 
@@ -13,9 +14,15 @@ def state_main() -> int:
 
 
 def _run(program: str) -> int:
+    # File and branch names are UTF-8 to git and to the reviewer, whatever the locale says.
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Looking for garbage among imported modules, at the start and again at exit, takes a sixth of a short command.
     gc.set_threshold(100_000)
-    code = _dispatch(program, sys.argv[1:])
+    try:
+        code = _dispatch(program, sys.argv[1:])
+    except KeyboardInterrupt:  # While the modules were still loading.
+        sys.exit("Interrupted. Nothing was changed.")
     gc.freeze()
     return code
 

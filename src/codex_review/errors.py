@@ -1,5 +1,7 @@
 """Failures that the user can act on. Anything else that escapes is a bug."""
 
+import errno
+
 
 class ReviewError(Exception):
     """An expected failure: what went wrong, and what to do about it."""
@@ -22,8 +24,14 @@ def explain(error: BaseException) -> ReviewError:
         return error
     if isinstance(error, OSError):
         where = f" ({error.filename})" if error.filename else ""
+        is_disk = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EFBIG)
+        fix = (
+            "Make sure that the disk has free space and is writable"
+            if is_disk
+            else "Correct that path or its permissions"
+        )
         return ReviewError(
             f"A file could not be read or written: {error.strerror or error}{where}.",
-            "Make sure that the disk has free space and that the path is writable, then run the same command again.",
+            f"{fix}, then run the same command again.",
         )
     return ReviewError("The command was interrupted.", "Run the same command again.")

@@ -9,12 +9,12 @@ _UNPRINTABLE = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2
 _FRAME_LOOKALIKE = r"(?i)(status)(:\W*(?:APPROVED|CHANGES_REQUESTED|ERROR|ESCALATE|NO_SESSION))"
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, errors: str = "strict") -> str:
     import webencodings
 
     refusal = ReviewError(f"{name} is not UTF-8 text.", "Save the file as UTF-8 and run the command again.")
     try:
-        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+        text: str = webencodings.decode(data, "utf-8", errors=errors)[0]
     except UnicodeError:
         raise refusal from None
     if "\0" in text:

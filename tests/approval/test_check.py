@@ -1,8 +1,8 @@
 import re
 
 from testbed.installing import CHECKOUT
-from testbed.replies import finding, send_back
-from tests.project import APP, CHANGED
+from testbed.replies import approve, finding, send_back
+from tests.project import APP, BWRAP, CHANGED
 
 
 def test_an_approval_survives_a_commit_an_archive_and_a_merge_but_no_edit(cycle):
@@ -75,3 +75,41 @@ def test_the_pre_commit_entry_checks_the_commit_that_is_pushed(cycle):
     cycle.write("app.py", "unreviewed\n")
     unreviewed = cycle.commit()
     assert [cycle.run(*entry, env={"PRE_COMMIT_TO_REF": ref}).code for ref in (approved, unreviewed)] == [0, 1]
+
+
+def test_an_old_narrow_approval_does_not_cover_a_later_tasks_edits(cycle):
+    cycle.approve_code("--path", "app.py")
+    cycle.commit()
+    cycle.init("Second task")
+    cycle.write("other.py", "rejected\n")
+    cycle.code(send_back(finding()))
+    assert cycle.review("check").code == 1
+    cycle.review("check", "HEAD").ok()
+
+
+def test_a_blocker_that_is_raised_after_the_approval_voids_it_until_it_is_settled(cycle):
+    cycle.approve_code()
+    cycle.commit()
+    cycle.state("reset").ok()
+    cycle.write("README", "x")
+    cycle.code(send_back(finding(file="app.py")))
+    assert cycle.review("check", "HEAD").code == 1
+
+
+def test_git_add_all_and_unstaging_a_secret_keep_the_approval(cycle):
+    cycle.write("docs/plan.md", "The plan")
+    cycle.model.play(approve())
+    cycle.review("plan", "--plan-file", "docs/plan.md").ok()
+    cycle.write(".env", "A=1")
+    cycle.git("add", ".env")
+    cycle.approve_code()
+    cycle.git("add", "--all")
+    cycle.git("restore", "--staged", ".env")
+    cycle.git("commit", "-m", "Work")
+    cycle.review("check", "HEAD").ok()
+
+
+def test_the_devices_that_claude_codes_sandbox_mounts_are_no_change(cycle):
+    cycle.approve_code()
+    covered = cycle.write(".bashrc", "")
+    cycle.run(BWRAP, "--dev-bind", "/", "/", "--dev-bind", "/dev/null", covered, "codex-review", "check").ok()

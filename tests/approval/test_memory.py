@@ -44,8 +44,9 @@ def test_a_blocker_that_the_reviewer_ignores_stays_open(cycle):
 
 def test_an_open_finding_blocks_only_its_own_phase(cycle):
     cycle.plan(send_back(finding()))
-    cycle.approve_code()
-    assert cycle.record()["findings"][0]["status"] == "open"
+    assert "Still open in the other phase: F1" in cycle.approve_code().out
+    assert "F1 [critical]" in cycle.model.prompt
+    assert "Open on the plan: F1" in cycle.review("check").ok().out
 
 
 def test_a_waived_finding_does_not_block_again_and_shows_in_every_later_report(cycle):
@@ -117,3 +118,26 @@ def test_a_stored_approval_is_free_even_at_the_limit(cycle):
     (cycle.dir / "verdict.txt").unlink()
     assert (cycle.plan().status, cycle.fields("iteration"), len(cycle.model.requests)) == ("APPROVED", 1, 1)
     assert cycle.gate() is None
+
+
+def test_a_repeat_blocks_if_it_is_graver_than_the_waiver_and_keeps_a_new_site(cycle):
+    cycle.write("other.py", "x\n")
+    cycle.code(send_back(finding("Here", "important", file="app.py")))
+    assert "There" in cycle.code(send_back(finding("There", "important", file="other.py", repeats="F1"), F1="open")).out
+    assert cycle.review("waive", "F1", "--reason", "Fine").status == "APPROVED"
+    cycle.state("reset").ok()
+    assert "Loses data" in cycle.code(send_back(finding("Loses data", repeats="F1"))).section("Blocking")
+
+
+def test_a_defect_in_a_new_file_is_pre_existing_only_if_its_code_was_moved_there(cycle):
+    cycle.write("app.py", "def total(prices):\n")
+    cycle.write("new.py", "    return sum(prices)\neval(text)\n")
+    moved, written = (finding(quote, file="new.py", quote=quote, pre_existing=True) for quote in ("sum(", "eval("))
+    done = cycle.code(send_back(moved, written))
+    assert ("sum(" in done.section("Pre-existing"), "eval(" in done.section("Blocking")) == (True, True)
+
+
+def test_an_open_finding_follows_its_line(cycle):
+    cycle.code(send_back(finding(file="app.py", line=6)))
+    cycle.write("app.py", "\n\n" + CHANGED)
+    assert "(app.py:8)" in cycle.code(send_back(F1="open")).out

@@ -161,14 +161,16 @@ def test_an_approval_that_skipped_commits_does_not_move_the_next_tasks_start(rep
     assert "added: skipped.py" in listed(repo)
 
 
-def test_on_the_default_branch_unpushed_commits_are_in_scope_and_stay_so_once_pushed(repo):
+@pytest.mark.parametrize("switch", [["main"], ["-c", "feature"]])
+def test_unpushed_commits_on_the_default_branch_are_in_scope_and_stay_so_once_pushed(repo, switch):
     repo.git("clone", "--bare", ".", "../origin.git")
     repo.git("remote", "add", "origin", "../origin.git")
     repo.git("push", "-u", "origin", "main")
     repo.write("early.py", APP)
     repo.commit()
+    repo.git("switch", *switch)
     repo.init()
-    repo.git("push")
+    repo.git("push", "origin", "main")
     repo.approve_code()
     assert listed(repo) == {"added: early.py"}
 
@@ -278,3 +280,11 @@ def test_an_untracked_description_is_left_out_only_while_it_is_what_was_sent(cyc
     cycle.review("check").ok()
     cycle.write("notes.md", "import os")
     assert "added: notes.md" in cycle.review("check").out
+
+
+def test_a_new_cycle_does_not_hide_code_that_was_sent_back_and_then_committed(cycle):
+    cycle.code(send_back(finding()))
+    cycle.commit()
+    cycle.init("Try again")
+    cycle.approve_code()
+    assert listed(cycle) == {"modified: app.py"}

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from codex_review.git.kinds import has_secret_name
+from codex_review.git.kinds import has_secret_name, mask_keys
 from testbed.replies import approve, finding, run, send_back
 
 SECRET = "hunter2" + "A" * 50
@@ -37,9 +37,10 @@ def test_untracked_secrets_are_in_no_prompt_and_no_file_of_ours(cycle):
 
 
 def test_what_the_reviewer_itself_reads_is_not_logged_or_kept_as_proof(cycle):
-    cycle.write(".env", SECRET)
-    cycle.code(run("cat .env"), send_back(finding(proof="cat .env")))
-    assert SECRET in cycle.model.command_outputs()[0]
+    cycle.write(".env", f"TOKEN={SECRET}")
+    proofs = ["cat .env", "grep -r ^TOKEN .", "grep -rh ^TOKEN ."]
+    cycle.code(*map(run, proofs), send_back(*(finding(proof, proof=proof) for proof in proofs)))
+    assert all(SECRET in output for output in cycle.model.command_outputs())
     assert "command (exit 0): cat .env" in (cycle.dir / "codex-code-1.log").read_text()
     assert not any(SECRET.encode() in content for content in stored(cycle))
 
@@ -51,12 +52,40 @@ def test_a_key_inside_source_is_masked_and_the_rest_is_reviewed(cycle):
     assert "+connect(KEY)" in cycle.model.prompt
 
 
+def test_key_lines_are_masked_without_their_header_and_ordinary_text_is_not():
+    line, ordinary = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj", f'+SUM = "{"ab12" * 16}"\n'
+    assert mask_keys(f' {line}\n+    "{line}\\n" +\n') == ' [key withheld]\n+    "[key withheld]\\n" +\n'
+    unclosed = f'+HEADER = "-----BEGIN PRIVATE KEY-----"\n{ordinary}'
+    assert mask_keys(unclosed) == unclosed
+
+
+def test_a_staged_key_with_a_neutral_name_is_not_sent(cycle):
+    cycle.write("identity", f"# created today\nAGE-SECRET-KEY-{SECRET}\n")
+    cycle.git("add", "--all")
+    assert "identity (may hold secrets)" in cycle.approve_code().out
+    assert not any(SECRET.encode() in content for content in stored(cycle))
+
+
 def test_a_secret_is_not_taken_as_a_description(cycle):
     cycle.write("deploy", KEY)
     cycle.refused("codex-review", "code", "--description-file", "deploy", says="secrets")
 
 
-@pytest.mark.parametrize("name", [".env", "a/.ENV.production", "prod.env", "id_ed25519", "tls.key", ".npmrc", ".env~"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".env",
+        "a/.ENV.production",
+        "prod.env",
+        "id_ed25519",
+        "tls.key",
+        ".npmrc",
+        ".env~",
+        ".env copy",
+        "#.env#",
+        ".envs/prod/web",
+    ],
+)
 def test_these_names_are_secrets(name):
     assert has_secret_name(name)
 

@@ -1,3 +1,5 @@
+import json
+
 from testbed.replies import Reply, http_error
 from tests.project import break_sandbox
 
@@ -19,8 +21,10 @@ def test_a_healthy_installation_passes_with_no_model_request_and_live_makes_one(
 def test_each_failure_names_its_fix(with_claude):
     with_claude.configure("CODEX_TIMEOUT=soon")
     break_sandbox(with_claude)
-    done = with_claude.review("doctor", "--json", env={"SANDBOX_RUNTIME": "1"})
-    fixes = failures(done)
+    done = with_claude.review("doctor", "--json")
+    inside = failures(with_claude.review("doctor", "--json", env={"SANDBOX_RUNTIME": "1"}))
+    assert "Codex's sandbox" not in inside
+    fixes = failures(done) | inside
     assert (done.code, done.json["ok"]) == (1, False)
     expected = {
         "configuration": "whole number",
@@ -40,3 +44,14 @@ def test_missing_programs_are_named(repo):
     assert "Install git" in fixes["git"]
     assert "@openai/codex" in fixes["codex"]
     assert "CLAUDE_BIN" in fixes["plugin"]
+
+
+def test_hooks_that_cannot_run_are_named(set_up):
+    hooks, settings = (
+        set_up.home / ".claude" / name for name in ("codex-review/plugin/hooks/hooks.json", "settings.json")
+    )
+    hooks.write_text(hooks.read_text().replace(str(set_up.bin), "/gone"))
+    assert "/gone/codex-review, which is gone" in set_up.review("once").err
+    hooks.write_text("")
+    settings.write_text(json.dumps(json.loads(settings.read_bytes()) | {"disableAllHooks": True}))
+    assert failures(set_up.review("doctor", "--json")).keys() == {"plugin", "settings"}

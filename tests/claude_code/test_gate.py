@@ -8,7 +8,7 @@ def test_the_gate_is_on_when_configured_or_else_while_a_cycle_is_open(repo):
     before = repo.contents()
     assert repo.gate() is None
     denial = repo.gate(env={"AUTO_REVIEW": "true"})
-    assert f'codex-review init "ONE-LINE TASK"\n  codex-review plan --plan-file {repo.plan_file}\n' in denial
+    assert f'codex-review init "TASK"\n  codex-review plan --plan-file {repo.plan_file}\n' in denial
     assert "codex-review stop" in denial
     assert repo.contents() == before
     repo.init()
@@ -99,3 +99,10 @@ def test_stop_silences_the_hooks_for_that_session_until_the_next_init(repo):
     assert repo.gate(session="claude-2") is None
     repo.init()
     assert repo.gate() is not None
+
+
+def test_neither_a_nested_repository_nor_a_legacy_encoding_turns_the_gate_off(repo):
+    repo.configure("# ревью\nAUTO_REVIEW=true\n".encode("cp1251"))
+    repo.git("init", "vendor")
+    denial = repo.gate(cwd=str(repo.repo / "vendor"), env={"CLAUDE_PROJECT_DIR": str(repo.repo)})
+    assert f"Run in {repo.repo}," in denial

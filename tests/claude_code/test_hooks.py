@@ -77,3 +77,25 @@ def test_the_stop_hook_notices_an_edit_after_the_approval_but_not_a_commit(imple
     implementing.write("app.py", "tidied\n")
     assert implementing.hook("stop", session="claude-2") is None
     assert "codex-state reset" in implementing.hook("stop")["reason"]
+
+
+def test_the_stop_hook_follows_an_approved_plan_to_a_new_branch(implementing):
+    implementing.git("switch", "-c", "feature")
+    implementing.write("app.py", CHANGED)
+    assert implementing.hook("stop", session="claude-2") is None
+    assert "codex-state move main" in implementing.hook("stop")["reason"]
+    assert "codex-state move main" in implementing.init(env=as_claude()).out
+
+
+def test_the_stop_hook_does_not_take_earlier_edits_for_the_implementation(cycle):
+    cycle.configure("AUTO_REVIEW=true")
+    cycle.plan(approve())
+    cycle.hook("plan-approved")
+    assert cycle.hook("stop") is None
+
+
+def test_with_the_gate_off_the_users_edit_of_the_plan_still_counts(cycle):
+    cycle.configure("AUTO_REVIEW=false")
+    cycle.plan(approve())
+    assert cycle.hook("plan-approved", tool_response={"plan": "Edited"}) is None
+    assert ((cycle.dir / "plan.md").read_text(), cycle.fields("phase")) == ("Edited", "implementing")

@@ -43,7 +43,7 @@ def test_every_command_line_in_the_skill_runs(set_up):
             set_up.git("switch", "-c", "feature")
         if "--deep" in block:
             set_up.init()
-        if "check" in block:
+        if "check" in block or "wait" in block:
             set_up.init()
             set_up.review("code", "Work").ok()
         done = set_up.run("bash", "-ec", block.replace("PLAN_FILE", str(set_up.plan_file)))

@@ -121,3 +121,8 @@ def test_the_file_cannot_widen_what_runs_and_unknown_keys_get_a_hint(cycle):
 def test_the_environment_can_turn_the_sandbox_off(cycle):
     cycle.code(run("touch ../escaped"), approve(), env={"CODEX_YOLO": "true"}).ok()
     assert (cycle.root / "escaped").exists()
+
+
+def test_backslashes_in_quotes_mean_what_they_mean_in_a_shell(parsed):
+    config = parsed(r"""CODEX_CODE_GUIDE="C:\new \b \$x \"q\" \\" """ + "\n" + r"CODEX_PLAN_GUIDE='a\\b\n'")
+    assert (config.code_guide, config.plan_guide) == ('C:\\new \\b $x "q" \\', r"a\\b\n")

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from testbed.replies import approve
+from testbed.replies import approve, finding, send_back
 
 
 def directory(project, cwd=None):
@@ -79,3 +79,12 @@ def test_a_rebase_in_progress_belongs_to_its_branch(repo):
         repo.commit()
     assert repo.run("git", "rebase", "main", "side").code == 1
     assert directory(repo) == repo.store / "side"
+
+
+def test_names_are_utf_8_in_any_locale(repo):
+    ascii_locale = {"LANG": "C", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    repo.git("switch", "-c", "ветка")
+    repo.init("Задача", env=ascii_locale)
+    repo.write("файл.py", "x\n")
+    assert "(файл.py:1)\n" in repo.code(send_back(finding(file="файл.py", line=1)), env=ascii_locale).ok().out
+    assert repo.fields("task_description") == "Задача"

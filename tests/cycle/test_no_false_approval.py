@@ -15,6 +15,7 @@ APPROVAL = json.dumps(answer("APPROVED"))
         pytest.param(Reply(), id="no message"),
         pytest.param(Reply(text=APPROVAL[:-9]), id="broken JSON"),
         pytest.param(Reply(text='{"verdict": "APPROVED"}'), id="half an answer"),
+        pytest.param(Reply(text='{"findings": [' + json.dumps(finding()) + "], " + APPROVAL[1:]), id="a key twice"),
         pytest.param(Reply(commentary=APPROVAL), id="commentary"),
         pytest.param(Reply(commentary=APPROVAL, cut=True), id="commentary, then a cut"),
         pytest.param(Reply(commentary=APPROVAL, text="I am not sure."), id="commentary, then prose"),
@@ -55,3 +56,8 @@ def test_cannot_review_gives_the_reviewers_reason_without_a_repair_turn(cycle):
     done = cycle.code(Reply(answer=answer("CANNOT_REVIEW", summary="The schema file is missing.")))
     assert "The schema file is missing." in done.out
     assert len(cycle.model.requests) == 1
+
+
+def test_a_repair_turn_cannot_drop_a_serious_finding(cycle):
+    assert cycle.code(send_back(finding("Injection", line="six")), approve()).status == "ERROR"
+    assert "Injection" in (cycle.dir / "codex-code-1.reply.md").read_text()

@@ -39,7 +39,7 @@ def test_a_run_without_a_verdict_moves_no_counter_and_overwrites_nothing(cycle):
     for name in ("codex-code-1", "codex-code-1.2"):
         done = cycle.code(Reply(text="Hm"), Reply(text=f"Prose for {name}"), text="Same")
         assert (done.code, done.status) == (1, "ERROR")
-        assert (cycle.dir / f"{name}.reply.md").read_text() == f"Prose for {name}"
+        assert (cycle.dir / f"{name}.reply.md").read_text() == f"Hm\n\nProse for {name}"
     assert cycle.fields("iteration", "reviews_completed", "last_review_status") == (0, 0, "ERROR")
     assert "- Last status: ERROR" in (cycle.dir / "STATUS.md").read_text()
     assert not (cycle.dir / "notes").exists()

@@ -2,7 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
-from testbed.replies import approve, finding, send_back
+from testbed.replies import approve, finding, http_error, send_back
 from tests.project import as_claude
 
 DEFAULTS = {
@@ -131,3 +131,27 @@ def test_a_newer_format_is_refused_and_left_alone(cycle):
     (cycle.dir / "cycle.json").write_text('{"format": 2, "rounds": "another shape"}')
     for args in (["code", "x"], ["init", "x"], ["state", "show"], ["state", "reset", "--full"], ["stop"]):
         cycle.refused("codex-review", *args, says=["format 2", "Upgrade"])
+
+
+def test_the_shell_plugins_last_note_and_plan_reach_the_reviewer_on_the_right_branch(cycle):
+    state = {"session_id": cycle.fields("session_id"), "phase": "code", "iteration": 2}
+    old = {"state.json": json.dumps(state), "notes/code-review-2.md": "It leaks", "plan.md": "The old plan"}
+    for name, content in (old | {"STATUS.md": "- Branch: feat/a\r\n"}).items():
+        cycle.write(f".codex-review/feat-a/{name}", content)
+    cycle.git("switch", "-c", "feat-a")
+    assert cycle.state("get", "phase").out == "\n"
+    cycle.git("switch", "-c", "feat/a")
+    cycle.code(send_back(finding())).ok()
+    assert all(text in cycle.model.prompt for text in ("It leaks", str(cycle.dir / "plan.md")))
+    cycle.plan(approve())
+    assert (cycle.dir / "plan.earlier.md").read_text() == "The old plan"
+
+
+def test_a_plan_that_is_kept_in_the_cycles_directory_is_never_reverted(cycle):
+    own = cycle.dir / "plan.md"
+    for text, reply in (("First", approve()), ("Second", http_error(500))):
+        own.write_text(text)
+        cycle.model.play(reply)
+        cycle.review("plan", "--plan-file", own)
+    cycle.state("set", "phase", "plan").ok()
+    assert own.read_text() == "Second"

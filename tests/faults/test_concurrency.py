@@ -43,3 +43,27 @@ def test_wait_prints_the_running_rounds_result_or_else_the_last_one(cycle):
     assert cycle.finish(running).ok().out == cycle.finish(waiting).ok().out == cycle.review("wait").ok().out
     failed = cycle.code()
     assert (cycle.review("wait").code, cycle.review("wait").out) == (1, failed.out)
+
+
+def test_wait_does_not_present_an_approval_that_no_longer_stands(cycle):
+    cycle.approve_code()
+    cycle.write("late.py", "x")
+    assert "no longer covers" in cycle.review("wait").out
+    assert "## Review: OUTDATED" in cycle.review("report").out
+    cycle.state("reset").ok()
+    assert cycle.review("wait").status == "ERROR"
+
+
+def test_wait_status_and_report_know_of_a_single_review(cycle):
+    cycle.plan(approve())
+    release = threading.Event()
+    cycle.model.play(held_until(release, send_back(finding("Found once"))))
+    cycle.start("codex-review", "once")
+    until(lambda: not cycle.model.script)
+    assert "A round is running" in cycle.review("status").out
+    waiting = cycle.start("codex-review", "wait")
+    assert b"Waiting for" in waiting.stderr.readline()
+    release.set()
+    assert "Found once" in cycle.finish(waiting).ok().out
+    assert "Found once" in cycle.review("report").out
+    assert "Found once" not in cycle.review("report", "main").out

@@ -69,7 +69,8 @@ def test_a_mangled_record_is_not_trusted_and_init_archives_it_as_it_is(cycle):
     ):
         path.write_bytes(content)
         cycle.refused("codex-review", "check", says=["cycle.json is damaged", "codex-review init"])
-    cycle.refused("codex-review", "code", "x", says="cycle.json is damaged")
+    for args in (["code", "x"], ["state", "get", "verdict"]):
+        cycle.refused("codex-review", *args, says="cycle.json is damaged")
     cycle.init()
     assert (cycle.archives()[0] / "cycle.json").read_bytes() == content
     assert "DAMAGED" in cycle.review("history").ok().out

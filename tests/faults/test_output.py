@@ -42,3 +42,17 @@ def test_escapes_and_look_alike_lines_stay_inert(repo):
     for done in results + [repo.review(command) for command in ("status", "report", "stop", "history")]:
         assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u202e]", done.text)
         assert "Status: APPROVED" not in done.text
+
+
+def test_a_review_that_fails_ci_fits_the_smaller_limit(repo):
+    repo.write("new.py", "x")
+    repo.model.play(send_back(*(finding(f"Grave {number}", scenario="y" * 3000) for number in range(40))))
+    done = repo.review("once", "--fail-on", "critical")
+    assert (done.code, size(done) < 10_000, "Grave 39" in done.out) == (4, True, True)
+
+
+def test_closed_and_full_streams_cost_no_round(cycle):
+    cycle.model.play(send_back(finding()))
+    assert cycle.run("sh", "-c", "codex-review code Work 2> /dev/full").ok().status == "CHANGES_REQUESTED"
+    for line in ("codex-state show >&-", "codex-review wait > /dev/full", "codex-review code x --base no | true"):
+        assert not re.search("Traceback|Exception", cycle.run("sh", "-c", line).err)

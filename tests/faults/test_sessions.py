@@ -9,13 +9,15 @@ from tests.project import HANG, until
 TOO_FULL = Reply(fail={"code": "context_length_exceeded", "message": "too long"})
 
 
-@pytest.mark.parametrize("fate", ["deleted", "too full"])
+@pytest.mark.parametrize("fate", ["deleted", "emptied", "too full"])
 def test_a_lost_session_of_ours_is_rebuilt_from_the_task_the_plan_and_the_ledger(cycle, fate):
     cycle.plan(approve(), text="The agreed plan")
     cycle.code(send_back(finding("Divides by zero")))
     lost = cycle.fields("session_id")
     if fate == "deleted":
         shutil.rmtree(cycle.home / ".codex/sessions")
+    if fate == "emptied":
+        next(cycle.home.glob(".codex/sessions/**/*.jsonl")).write_text("")
     done = cycle.code(*[TOO_FULL] * (fate == "too full"), send_back(F1="open")).ok()
     assert "went on in a new session" in done.out
     assert cycle.fields("iteration") == 2

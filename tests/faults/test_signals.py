@@ -110,3 +110,13 @@ def test_a_kill_between_the_two_renames_of_init_leaves_the_new_cycle(cycle):
     assert cycle.state("get", "task_description").out == "Add a mean\n"
     cycle.approve_code()
     assert (cycle.dir / "cycle.json").exists()
+
+
+def test_any_writer_on_the_branch_ends_the_orphan_of_a_killed_single_review(cycle):
+    cycle.model.play(HANG)
+    running = cycle.start("codex-review", "once")
+    until(lambda: cycle.model.requests)
+    running.kill()
+    cycle.finish(running)
+    cycle.state("reset").ok()
+    until(lambda: not cycle.processes(), seconds=5)

@@ -1,10 +1,12 @@
 """One set of expectations, held against both real programs."""
 
 import json
+import re
 import shutil
 
 import pytest
 
+from testbed.anthropic_model import all_text
 from testbed.replies import Reply, approve, finding, http_error, run, send_back
 from tests.project import CHANGED, HANG, until
 
@@ -87,3 +89,20 @@ def test_claude_reviews_where_codex_is_not_installed(repo):
     repo.claude.play(approve())
     repo.init("Task", "--reviewer", "claude")
     assert repo.plan().status == "APPROVED"
+
+
+def test_a_reviewer_that_failed_is_not_kept_for_the_cycle(cycle):
+    assert "Claude Code is not installed" in cycle.code(args=["--reviewer", "claude"]).out
+    assert "Reviewer: codex" in cycle.approve_code().out
+
+
+def test_claude_can_read_the_saved_diff_from_a_worktree(repo):
+    def read_the_diff(body):
+        return Reply(tool=("Read", {"file_path": re.search(r"diff is saved in (\S+)", all_text(body))[1]}))
+
+    tree = repo.root / "tree"
+    repo.git("worktree", "add", "-b", "feat", tree)
+    (tree / "app.py").write_text(CHANGED)
+    repo.claude.play(read_the_diff, approve())
+    repo.review("once", "--reviewer", "claude", cwd=tree).ok()
+    assert "+def mean" in repo.claude.command_outputs()[0]

@@ -50,7 +50,7 @@ def test_passes_run_in_parallel_without_the_description_and_merge_into_one_round
     assert_strict(merge["text"]["format"]["schema"])
     assert (cycle.fields("iteration"), len(cycle.record()["findings"]), "4,200 tokens" in done.out) == (1, 1, True)
     for form in ("md", "html"):
-        assert "C3 (security) Imagined: refuted. Guarded" in cycle.review("report", "--format", form).out
+        assert "C3 (security, critical) Imagined: refuted. Guarded" in cycle.review("report", "--format", form).out
     assert "ordinary round" in cycle.code(approve(F1="fixed"), args=["--deep"]).ok().out
     assert len(cycle.model.requests) == 5
 
@@ -64,6 +64,8 @@ def test_a_dropped_candidate_is_an_error_and_the_retry_reuses_the_passes_that_fi
     assert len(cycle.model.requests) == 7
     assert "correctness by codex (reused)" in done.out
     assert "Pass failed: security by codex. The model service has a fault" in done.out
+    assert "Pass failed: security" in cycle.review("check").ok().out
+    assert not cycle.review("report", "--format", "sarif").json["runs"][0]["invocations"][0]["executionSuccessful"]
 
 
 def test_passes_are_not_reused_for_other_content_and_all_failing_is_an_error(cycle):
@@ -97,3 +99,24 @@ def test_an_interrupt_ends_every_pass(cycle):
     assert "interrupted" in cycle.finish(running).out
     until(lambda: not cycle.processes(), seconds=5)
     assert len(cycle.model.requests) == 3
+
+
+def test_repeating_a_round_that_lost_a_pass_runs_only_that_pass_again(cycle):
+    deep(cycle, by_focus([send_back(finding())], Security=http_error(500))).ok()
+    done = deep(cycle, by_focus([send_back(F1="open")])).ok()
+    assert ("Pass failed" in done.out, len(cycle.model.requests)) == (False, 6)
+
+
+def test_candidates_reach_the_other_reviewer_when_the_quota_ends_at_the_merge(cycle):
+    spent = [http_error(429, type="usage_limit_reached")]
+    assert "reuses the finished" in deep(cycle, by_focus(spent, Security=send_back(finding("A leak")))).out
+    cycle.claude.play(send_back(finding("A leak"), extra={"candidates": [disposal("C1", "kept", 1)]}))
+    assert "security by codex (reused)" in deep(cycle, None, "--reviewer", "claude").ok().out
+    assert "A leak" in cycle.claude.prompt
+
+
+def test_a_pass_finds_no_description_on_disk_and_must_read_what_did_not_fit(cycle):
+    cycle.write("big.py", "value = 'some text'\n" * 20_000)
+    directory, saved = cycle.dir, []
+    done = deep(cycle, lambda _: saved.extend(directory.glob("codex-code*.request.md")) or approve())
+    assert ("All 3 passes failed. It approved without reading" in done.out, saved) == (True, [])

@@ -34,7 +34,7 @@ def test_every_format_tells_the_cycles_story_and_keeps_outside_text_as_text(stor
 
     page = Page(story.review("report", "--format", "html").ok().out)
     assert not page.tags & {"script", "img", "link"}
-    for text in (MARKUP, "F4: disputed, division gives a float.", "From round 1 to round 2", "4,200"):
+    for text in (MARKUP, "disputed, division gives a float.", "From round 1 to round 2", "4,200"):
         assert text in page.text
 
     data = story.review("report", "--format", "json").ok().json

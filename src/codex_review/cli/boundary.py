@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TextIO
 
 from codex_review.errors import ReviewError, explain
 from codex_review.git.location import here
@@ -22,19 +23,28 @@ _FRAMED = ("plan", "code", "once", "wait")
 
 
 def guarded(work: Callable[[], int | None], words: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name) or io.TextIOWrapper(io.BytesIO())  # None where the caller closed it.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        setattr(sys, name, stream)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        code = work() or 0
+        try:
+            code = work() or 0
+        except BrokenPipeError:
+            raise
+        except (ReviewError, OSError, KeyboardInterrupt) as error:
+            code = _report(explain(error), words)
         sys.stdout.flush()
-        return code
-    except BrokenPipeError:  # As in `codex-review report | head`.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError:  # Nobody is reading, as in `codex-review report | head`.
+        discard(sys.stdout)
         return 1
-    except (ReviewError, OSError, KeyboardInterrupt) as error:
-        return _report(explain(error), words)
+    return code
+
+
+def discard(stream: TextIO) -> None:
+    """Keep Python from failing once more when it flushes a broken stream at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def open_store(once: bool = False) -> Store:

@@ -4,12 +4,15 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.boundary import open_store
-from codex_review.cli.output import print_json
+from codex_review.cli.output import print_json, say
 from codex_review.report.coverage import coverage_data, coverage_lines
 from codex_review.review.approvals import coverage
 
 
-@click.command(epilog=options.examples("codex-review check", "codex-review check HEAD && git push"))
+@click.command(
+    short_help="See whether an approval covers the work.",
+    epilog=options.examples("codex-review check", "codex-review check HEAD && git push"),
+)
 @click.argument("revision", metavar="[REV]", required=False)
 @click.option("--pushed", is_flag=True, help="Check the commit that the pre-commit framework is about to push.")
 @options.as_json
@@ -22,5 +25,5 @@ def check(revision: str | None, pushed: bool, as_json: bool) -> int:
     if as_json:
         print_json(coverage_data(found, store.load()))
     else:
-        print("\n".join(coverage_lines(found, store.load())))
+        say("\n".join(coverage_lines(found, store.load())))
     return 0 if found.covered else 1

@@ -39,7 +39,7 @@ def _age(prune: bool, older_than: str | None) -> int:
     age = re.fullmatch(r"([0-9]{1,4})([hdw])", (older_than or "").lower())
     if not (prune and age):
         raise ReviewError(
-            "Pruning needs --prune and an age in hours, days or weeks.",
+            "--older-than needs an age with its unit: h, d or w." if prune else "--older-than goes with --prune.",
             "For example: codex-review history --prune --older-than 90d",
         )
     return int(age[1]) * _UNITS[age[2]]

@@ -6,8 +6,11 @@ from codex_review.cli.output import configuration, watching
 from codex_review.review import opening
 from codex_review.review.note import in_brief
 from codex_review.review.request import task_label
-from codex_review.review.result import FIRST_STEP
+from codex_review.review.steps import FIRST_STEP, move_command
+from codex_review.store.archive import open_cycles_elsewhere
+from codex_review.store.branch import claude_session
 from codex_review.store.record import ReviewerName
+from codex_review.text import one_line
 
 
 @click.command(
@@ -41,6 +44,10 @@ def init(
     if opened.abandoned_blockers:
         print("It had open blockers, which the new cycle does not know of. Tell the user:")
         print("\n".join(in_brief(finding) for finding in opened.abandoned_blockers[:30]))
+    for other in open_cycles_elsewhere(store.paths)[:3]:
+        if other.claude_session and other.claude_session == claude_session():
+            print(one_line(f"This session also has an open cycle on {other.branch}: {other.task_description}"))
+            print(f"If it is this task, keep its plan: codex-state reset --full && {move_command(other)}")
     if opened.session.ours:
         print(f"Session created: {opened.session.id}")
     else:

@@ -47,6 +47,8 @@ def cli() -> None:
 
 def parse_and_run(program: str, args: list[str]) -> int | None:
     command = cli if program == "codex-review" else load("state")
+    if args[:1] == ["--"]:  # It would slip past the rules that make Claude Code ask the user.
+        raise ReviewError("The command's name must come first.", "Leave out the `--`.")
     try:
         code: int | None = command.main(
             args,

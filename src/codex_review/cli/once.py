@@ -70,6 +70,6 @@ def once(
     config = prepared(store.paths, request)
     with watching(store.paths):
         result = review_once(store, config, request, tell)
-    code = print_result(result, as_json)
     found = {f.severity for findings in result.sections.values() for f in findings if not f.pre_existing}
-    return FAILS_THRESHOLD if fail_on and found & set(SEVERITIES[: SEVERITIES.index(fail_on) + 1]) else code
+    fails = fail_on and found & set(SEVERITIES[: SEVERITIES.index(fail_on) + 1])
+    return print_result(result, as_json, FAILS_THRESHOLD if fails else None)

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from codex_review.cli.boundary import EXIT_CODES
+from codex_review.cli.boundary import EXIT_CODES, discard
 from codex_review.report.frame import frame
+from codex_review.report.table import wrapped
 from codex_review.review.result import Result
 from codex_review.store import files
 from codex_review.store.config import Config, load_config
@@ -19,7 +20,15 @@ def on_terminal() -> bool:
 
 
 def tell(notice: str) -> None:
-    print(one_line(notice, 500), file=sys.stderr, flush=True)
+    try:
+        print(one_line(notice, 500), file=sys.stderr, flush=True)
+    except OSError:  # Progress that nobody reads must not cost the round.
+        discard(sys.stderr)
+
+
+def say(text: str) -> None:
+    """Print for a person. On a terminal, prose is wrapped at spaces. An indented command stays whole."""
+    print(wrapped(text) if on_terminal() else text)
 
 
 def configuration(paths: Paths) -> Config:
@@ -33,7 +42,8 @@ def print_json(value: object) -> None:
     sys.stdout.write(files.as_json(value).decode())
 
 
-def print_result(result: Result, as_json: bool) -> int:
+def print_result(result: Result, as_json: bool, exit_code: int | None = None) -> int:
+    exit_code = exit_code or EXIT_CODES[result.status]
     if as_json:
         from codex_review.report.data import result_data
 
@@ -43,14 +53,14 @@ def print_result(result: Result, as_json: bool) -> int:
 
         show_result(result)
     else:
-        print(frame(result))
-    return EXIT_CODES[result.status]
+        print(frame(result, failing=bool(exit_code)))
+    return exit_code
 
 
 @contextmanager
 def watching(paths: Paths) -> Iterator[None]:
     """On a terminal, show what the branch's reviewer is doing, whichever process started it."""
-    if not (on_terminal() and sys.stderr.isatty()):
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
     from codex_review.report.terminal import live_view

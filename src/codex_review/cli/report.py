@@ -2,15 +2,15 @@ import click
 
 from codex_review.cli.boundary import open_store
 from codex_review.cli.options import examples
-from codex_review.cli.output import print_json
+from codex_review.cli.output import print_json, tell
 from codex_review.report.history import find_cycle
 
 
 @click.command(
     epilog=examples(
         "codex-review report | gh pr create --body-file -",
-        "codex-review report --format html > review.html",
-        "codex-review report 20270102T030405Z --format sarif > review.sarif",
+        "codex-review report --format html > /tmp/review.html",
+        "codex-review report 20270102T030405Z --format sarif > /tmp/review.sarif",
     )
 )
 @click.argument("name", metavar="[CYCLE]", required=False)
@@ -24,9 +24,11 @@ from codex_review.report.history import find_cycle
 def report(name: str | None, form: str) -> None:
     """Write a cycle's report to standard output.
 
-    CYCLE is a name from `history`, or a branch. The default is this branch's cycle, or else its last one.
+    CYCLE is a name from `history`, or a branch. The default is this branch's latest review.
     """
     record = find_cycle(open_store(), name)
+    if name is None and record.cycle.once:
+        tell(f"The branch's latest review is {record.name}, by `once`. For its cycle, name the branch.")
     if form == "md":
         from codex_review.report.markdown import markdown
 

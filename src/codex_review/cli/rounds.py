@@ -3,7 +3,7 @@
 from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, print_result, tell, watching
 from codex_review.errors import ReviewError
-from codex_review.install.plugin import outdated_notice
+from codex_review.install import plugin
 from codex_review.review.preparation import Request
 from codex_review.review.round import run_round
 from codex_review.store.config import Config
@@ -14,8 +14,8 @@ def prepared(paths: Paths, request: Request) -> Config:
     config = configuration(paths)
     if len(request.reviewers) > 1 and not (request.deep or config.depth == "deep"):
         raise ReviewError("Only a deep review has two reviewers.", "Add --deep, or name one reviewer.")
-    if notice := outdated_notice():
-        tell(notice)
+    if fault := plugin.fault():
+        tell(f"{fault} Have the user run `codex-review setup`.")
     return config
 
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import click
 
@@ -17,7 +18,8 @@ def setup(remove: bool, yes: bool) -> int:
     refuse_reviewer()
     config = Config()
     config.claude_bin = os.environ.get("CLAUDE_BIN") or config.claude_bin
-    claude = find_claude(config)
+    # The settings can be cleaned up also after Claude Code itself has been uninstalled.
+    claude = "" if remove and not shutil.which(config.claude_bin) else find_claude(config)
     rules = settings.to_remove() if remove else settings.to_add()
     print(f"{'Remove' if remove else 'Install'} the Claude Code plugin in {plugin.home()}")
     if rules:
@@ -28,7 +30,8 @@ def setup(remove: bool, yes: bool) -> int:
         print("Nothing was changed.")
         return 1
     if remove:
-        registration.unregister(claude)
+        if claude:
+            registration.unregister(claude)
         settings.remove()
         plugin.delete()
         print("Removed. Each project's .codex-review/ is as it was.")

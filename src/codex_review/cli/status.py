@@ -2,7 +2,7 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.boundary import open_store
-from codex_review.cli.output import print_json
+from codex_review.cli.output import on_terminal, print_json, say
 from codex_review.report import status as view
 
 
@@ -21,4 +21,4 @@ def status(every_branch: bool, as_json: bool) -> None:
     elif as_json:
         print_json(view.status_data(store))
     else:
-        print(view.status_text(store))
+        say(view.status_text(store, on_terminal()))

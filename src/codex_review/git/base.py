@@ -26,8 +26,13 @@ def fork_point(git: Git, branch: str) -> str | None:
         name = present[0] if present else branch
         remote = f"refs/remotes/origin/{name}"
     own = f"refs/heads/{name}"
-    others = [refs.get(own) or remote] if branch == name else [ref for ref in (own, remote) if ref in refs]
-    return git.maybe("merge-base", "HEAD", *others) if others else None
+    if branch == name:
+        return git.maybe("merge-base", "HEAD", refs.get(own) or remote)
+    here, pushed = (git.maybe("merge-base", "HEAD", ref) if ref in refs else None for ref in (own, remote))
+    # The user's unpushed commits on the default branch go out with this branch, so they are part of its change.
+    if here and pushed and here != pushed and _moved_by_others(git, pushed, pushed, here):
+        return here
+    return pushed or here
 
 
 def _refs(git: Git, *patterns: str) -> dict[str, str]:

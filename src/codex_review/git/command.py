@@ -27,8 +27,12 @@ _SETTINGS = (
 )
 
 
+# These only say where git and the user's configuration are. Their ignore rules live there.
+_KEPT = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM")
+
+
 def environment_without_git() -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k == "GIT_EXEC_PATH"}
+    return {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT}
 
 
 class Git:
@@ -90,6 +94,8 @@ class Git:
                 stdout=into or subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 timeout=TIMEOUT_SECONDS,
+                # Ctrl-C is ours to handle: it must not break the recording of an answer that has arrived.
+                start_new_session=True,
             )
         except FileNotFoundError:
             raise ReviewError("git was not found on PATH.", "Install git, then run this again.") from None

@@ -39,7 +39,7 @@ class Location:
         for ref in (head, *rebased):
             if ref.startswith("refs/heads/"):
                 return ref.removeprefix("refs/heads/")
-        return DETACHED + ("HEAD" if self.common_dir == self.git_dir else self.git_dir.name)
+        return DETACHED + ("HEAD" if self.common_dir == self.git_dir else f"in-{self.git_dir.name}")
 
     def _ask_git(self, *args: str) -> str:
         from codex_review.git.command import Git

@@ -1,6 +1,7 @@
 """Patches of the files that may be shown, made one file at a time."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import IO
@@ -21,11 +22,12 @@ class FilePatch(Struct):
     text: str
     added: int
     removed: int
-    binary: bool
+    # Why there is no text, for what only the content shows.
+    withheld: str = ""
 
 
 def listed_only(objects: Objects, snapshot: Snapshot) -> dict[str, str]:
-    """The changed files that get no patch, each with the reason. Binaries show up later, in `patches`."""
+    """The changed files that get no patch, each with the reason. Binaries and keys show up later, in `patches`."""
     reasons = {
         change.path: reason
         for change in snapshot.changes
@@ -91,6 +93,9 @@ def _file_patch(paths: list[str], parts: list[list[bytes]]) -> FilePatch:
     whole = [b"".join(lines) for lines in parts]
     data, hunks = b"".join(whole), b"\n".join(part.partition(b"\n@@")[2] for part in whole)
     if b"\0" in data:
-        return FilePatch(paths, "", 0, 0, binary=True)
+        return FilePatch(paths, "", 0, 0, kinds.BINARY)
+    start = re.sub(rb"\n[-+ ]", b"\n", hunks[: kinds.KEY_START_BYTES]).partition(b"\n")[2]
+    if re.match(rb" -[01]\b", hunks) and kinds.is_key_file(paths[-1], start):
+        return FilePatch(paths, "", 0, 0, kinds.SECRET)
     text = kinds.mask_keys(data.decode(errors="backslashreplace"))
-    return FilePatch(paths, text, hunks.count(b"\n+"), hunks.count(b"\n-"), binary=False)
+    return FilePatch(paths, text, hunks.count(b"\n+"), hunks.count(b"\n-"))

@@ -29,15 +29,22 @@ class Snapshot(Struct):
     # Files known by id alone, each with the reason.
     withheld: dict[str, str] = {}
     untracked_secrets: set[str] = set()
+    # Secrets that HEAD does not have, staged or not. An approval holds whether or not they are committed.
+    new_secrets: set[str] = set()
     nested: list[str] = []
 
+    @property
+    def work(self) -> list[Change]:
+        """The changes, without untracked secrets: no edit to those bears on an approval."""
+        return [change for change in self.changes if change.old or change.path not in self.untracked_secrets]
+
     def digest(self) -> str:
-        return hashlib.sha256(ascii((self.base, self.changes)).encode()).hexdigest()
+        return hashlib.sha256(ascii((self.base, self.work)).encode()).hexdigest()
 
     def tree(self, objects: Objects) -> str:
-        """The tree that a commit of this work would have. Untracked secrets stay out of commits."""
+        """The tree that a commit of this work would have. New secrets are expected to stay out of it."""
         entries = {c.path: c.new for c in self.changes}
-        return objects.write_tree(entries | dict.fromkeys(self.untracked_secrets), self.base)
+        return objects.write_tree(entries | dict.fromkeys(self.untracked_secrets | self.new_secrets), self.base)
 
 
 class Camera:
@@ -64,10 +71,16 @@ class Camera:
         status = self._status()
         committed = self._objects.compare(base, status.head or self._objects.git.tree(None), self._pathspecs)
         refuse_too_many({*status.paths, *(change.path for change in committed)})
+        # Claude Code's sandbox covers some names with a device, which git lists but cannot record.
+        status.paths = {
+            p: d for p, d in status.paths.items() if not (d.untracked and (self._root / p).is_char_device())
+        }
         snapshot = Snapshot(base, status.head, [], nested=status.nested)
         old = {path: dirty.head for path, dirty in status.paths.items()} | {c.path: c.old for c in committed}
         new = {c.path: c.new for c in committed} | self._read(status, snapshot, keep_text)
         snapshot.changes = [Change(p, old[p], new[p]) for p in sorted(new) if old[p] != new[p]]
+        added = {path for path, dirty in status.paths.items() if not (dirty.head or old[path])}
+        snapshot.new_secrets = added & snapshot.untracked_secrets | set(filter(kinds.has_secret_name, added))
         return snapshot
 
     def stamp(self) -> str:
@@ -142,7 +155,7 @@ def snapshot_of_commit(objects: Objects, base: str, commit: str, pathspecs: Sequ
 
 
 def changed_between(before: Snapshot, after: Snapshot) -> list[str]:
-    return sorted({change.path for change in set(before.changes) ^ set(after.changes)})
+    return sorted({change.path for change in set(before.work) ^ set(after.work)})
 
 
 def read_large_ids(path: Path) -> dict[str, str]:

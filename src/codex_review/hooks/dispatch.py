@@ -12,7 +12,7 @@ from pathlib import Path
 
 from codex_review.git.location import find
 from codex_review.store.config import auto_review
-from codex_review.store.paths import RECORD, Paths
+from codex_review.store.paths import RECORD, Paths, holds_state
 
 Reply = dict[str, object]
 
@@ -31,6 +31,9 @@ class Event:
 
     def is_automatic(self) -> bool:
         return auto_review(self.paths.config) is True
+
+    def owns(self, record: dict[str, object]) -> bool:
+        return bool(self.session) and record.get("claude_session") == self.session
 
     def context(self, text: str) -> Reply:
         """A reply that only Claude sees."""
@@ -69,9 +72,13 @@ def _read_event() -> Event | None:
         data = dict(json.loads(sys.stdin.buffer.read()))
     except (ValueError, TypeError):
         data = {}
-    cwd = data.get("cwd")
-    location = find(Path(cwd if isinstance(cwd, str) else "."))
-    return Event(data, Paths(location)) if location and os.environ.get("CODEX_REVIEWER") != "1" else None
+    if os.environ.get("CODEX_REVIEWER") == "1":
+        return None
+    # After a `cd` into a submodule or out of the repository, the session still belongs to its project.
+    starts = (str(data.get("cwd") or "."), os.environ.get("CLAUDE_PROJECT_DIR"))
+    found = [Paths(location) for start in starts if start and (location := find(Path(start)))]
+    in_use = [paths for paths in found if os.path.isdir(paths.root)] or found
+    return Event(data, in_use[0]) if in_use else None
 
 
 def _has_work(name: str, event: Event) -> bool:
@@ -80,25 +87,28 @@ def _has_work(name: str, event: Event) -> bool:
     if name == "planning":
         is_planning = event.text("tool_name") == "EnterPlanMode" or event.text("permission_mode") == "plan"
         return is_planning and event.is_automatic()
-    record = _peek(event.paths)
+    record = _peek(event.paths.directory)
     is_open = record is not None and not record.get("closed")
-    is_ours = is_open or (record is not None and bool(event.session) and record.get("claude_session") == event.session)
+    is_ours = is_open or (record is not None and event.owns(record))
     if name == "gate":
         automatic = auto_review(event.paths.config)
         return is_ours if automatic is None else automatic
-    if name == "plan-approved":
-        return is_open and auto_review(event.paths.config) is not False
     if name == "stop":
-        has_plan = is_ours and record is not None and bool(record.get("approved_plan"))
-        return has_plan and not event.data.get("stop_hook_active") and event.is_automatic()
-    return name == "session" and is_open
+        if event.data.get("stop_hook_active") or not event.is_automatic():
+            return False
+        if record is not None:
+            return is_ours and bool(record.get("approved_plan"))
+        # The plan may have been approved before the work moved to this branch.
+        others = filter(None, map(_peek, event.paths.root.glob("[!.]*")))
+        return any(event.owns(other) and other.get("approved_plan") and not other.get("closed") for other in others)
+    return name in ("session", "plan-approved") and is_open
 
 
-def _peek(paths: Paths) -> dict[str, object] | None:
+def _peek(directory: Path) -> dict[str, object] | None:
     """The record, unchecked. Where there is state that cannot be read, it counts as an open cycle."""
-    if not paths.has_state():
+    if not holds_state(directory):
         return None
     try:
-        return dict(json.loads((paths.directory / RECORD).read_bytes()))
+        return dict(json.loads((directory / RECORD).read_bytes()))
     except (OSError, ValueError, TypeError, RecursionError):
         return {}

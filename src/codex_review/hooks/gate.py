@@ -49,13 +49,13 @@ def _record(ruling: Ruling, store: Store, cycle: Cycle | None, session: str) -> 
 
 
 def _commands(event: Event, store: Store, cycle: Cycle | None) -> str:
-    from codex_review.review.result import round_command
+    from codex_review.review.steps import round_command
 
     last = cycle.last_round("plan") if cycle else None
     review = round_command("plan", event.text("tool_input", "planFilePath") or (last.plan_path if last else ""))
-    start = '  codex-review init "ONE-LINE TASK"\n' if cycle is None or cycle.closed else ""
-    obstacle = f"{store.distrust}\n" if store.distrust else ""
-    return (
-        f"{obstacle}Run, with the Bash timeout at 600000 and dangerouslyDisableSandbox:\n{start}  {review}\n"
-        "Call ExitPlanMode again when the status is APPROVED."
-    )
+    lines = [str(store.distrust)] if store.distrust else []
+    lines.append(f"Run in {event.paths.location.root}, with the Bash timeout at 600000 and dangerouslyDisableSandbox:")
+    lines += ['  codex-review init "TASK"'] * (cycle is None or cycle.closed) + [f"  {review}"]
+    if cycle and not cycle.closed:
+        lines.append(f"The open cycle is for '{cycle.task_description}'. If this plan is other work, `init` first.")
+    return "\n".join([*lines, "The codex-review skill says how. Call ExitPlanMode again once the plan is APPROVED."])

@@ -1,9 +1,10 @@
 """After ExitPlanMode: the user approved the plan, perhaps having edited it in the dialog."""
 
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.review.result import round_command
+from codex_review.review.steps import round_command
 from codex_review.store import files
 from codex_review.store.branch import Store
+from codex_review.store.config import auto_review
 from codex_review.store.record import ApprovedPlan
 from codex_review.text import digest_of
 
@@ -22,6 +23,13 @@ def handle(event: Event) -> Reply | None:
             cycle.approved_plan, cycle.latest_plan = ApprovedPlan(name, digest_of(plan), True), name
         cycle.phase = "implementing"
         store.save(cycle)
+    automatic = auto_review(event.paths.config)
+    if automatic:
+        from codex_review.hooks.stop import note_present_work
+
+        note_present_work(event.paths, cycle)  # What is in the tree before the work starts is not the work.
+    if automatic is False:
+        return None
     held = " The user edited the plan, and the code review is held to their version." * edited
     return event.context(
         f"codex-review: the phase is now implementing.{held} When the work is done, run: {round_command('code')}"

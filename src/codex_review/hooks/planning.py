@@ -6,6 +6,6 @@ from codex_review.hooks.dispatch import Event, Reply
 def handle(event: Event) -> Reply:
     return event.context(
         "This project has every plan and its code reviewed with codex-review, and ExitPlanMode is denied until "
-        "the plan is approved. Load the codex-review skill. Open a cycle for this task if none is open "
+        "the plan is approved. Load the codex-review skill. Unless this very task has an open cycle, start one "
         '(`codex-review init "TASK"`), write the plan, then run `codex-review plan --plan-file PLAN_FILE`.'
     )

@@ -3,36 +3,50 @@
 from codex_review.hooks.dispatch import Event, Reply
 from codex_review.review import progression, scope
 from codex_review.review.approvals import coverage
-from codex_review.review.result import round_command
+from codex_review.review.steps import move_command, round_command
 from codex_review.store import files, lock
+from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import Store
+from codex_review.store.paths import Paths
 from codex_review.store.reading import read_word
 from codex_review.store.record import Cycle
 
 
 def handle(event: Event) -> Reply | None:
     paths, store = event.paths, Store(event.paths)
-    cycle = store.load_settled()
-    if cycle is None or cycle.scope is None or event.text("permission_mode") == "plan":
+    elsewhere = (each for each in open_cycles_elsewhere(paths) if each.claude_session == event.session)
+    cycle = store.load_settled() or (None if store.distrust else next(elsewhere, None))
+    if cycle is None or event.text("permission_mode") == "plan":
         return None
     if not _awaits_code_review(cycle) or lock.running(paths):
         return None
+    content, last = note_present_work(paths, cycle), cycle.last_round("code")
+    if content is None or (last and last.subject == content) or (cycle.closed and coverage(store).covered):
+        return None
+    first = "Run"
+    if cycle.branch != paths.branch:
+        first = f"Its plan was approved on another branch. Run `{move_command(cycle)}`, then"
+    elif cycle.closed:
+        first = 'The cycle is closed. Run `codex-state reset` (or `codex-review init "TASK"` for a new task), then'
+    return {
+        "decision": "block",
+        "reason": f"No code review covers the present work. {first}: {round_command('code')}\n"
+        "The codex-review skill says how. If you stopped to ask the user something, just stop again.",
+    }
+
+
+def note_present_work(paths: Paths, cycle: Cycle) -> str | None:
+    """Remember the change as spoken about. Returns its digest if there is a change and it is news."""
+    if cycle.scope is None:
+        return None
     with scope.cycle_objects(paths) as objects:
         snapshot = scope.photograph(paths, objects, cycle, cycle.scope)
-    content, last = snapshot.digest(), cycle.last_round("code")
-    spoken = read_word(paths.run / "reminded").split()
-    if not snapshot.changes or content in spoken or (last and last.subject == content):
-        return None
-    if cycle.closed and coverage(store).covered:
+    content, spoken = snapshot.digest(), read_word(paths.run / "reminded").split()
+    if not snapshot.work or content in spoken:
         return None
     paths.run.mkdir(parents=True, exist_ok=True)
     files.replace(paths.run / "reminded", "\n".join([*spoken[-100:], content]))
-    reopen = "The code changed after it was approved. Run `codex-state reset`, then" if cycle.closed else "Run"
-    return {
-        "decision": "block",
-        "reason": f"No code review covers the present work. {reopen}: {round_command('code')}\n"
-        "The codex-review skill says how. If you stopped to ask the user something, just stop again.",
-    }
+    return content
 
 
 def _awaits_code_review(cycle: Cycle) -> bool:

@@ -1,7 +1,6 @@
 """What `doctor` checks, through the same code that a round runs."""
 
 import re
-import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -56,19 +55,19 @@ class _Doctor:
             self._check("state", self._state)
         outside = self._check("Claude Code's sandbox", self._outside_sandbox)
         for name in self._config.reviewers:
-            self._reviewer(name, live and outside)
+            self._reviewer(name, live, outside)
         self._check("plugin", self._plugin)
         self._check("settings", self._settings)
         return self._checks
 
-    def _reviewer(self, name: ReviewerName, live: bool) -> None:
+    def _reviewer(self, name: ReviewerName, live: bool, outside: bool) -> None:
         if name == "claude":
             usable = self._check("claude", lambda: find_claude(self._config))
         else:
             usable = self._check("codex", self._codex_version)
-            if usable:
+            if usable and outside:
                 self._check("Codex's sandbox", self._codex_sandbox)
-        if usable and live:
+        if usable and live and outside:
             self._check(f"{name} login", lambda: self._login(name))
 
     def _check(self, name: str, probe: Callable[[], str]) -> bool:
@@ -124,13 +123,13 @@ class _Doctor:
         entry, version = registration.listed(find_claude(self._config)), plugin.installed_version()
         if not (entry and entry.get("enabled") and version):
             raise ReviewError("The plugin is not installed in Claude Code, or is disabled.", _SETUP)
-        if plugin.outdated_notice():
-            raise ReviewError(f"The plugin ({version}) is older than this command.", _SETUP)
-        if not shutil.which(plugin.hook_program()):
-            raise ReviewError(f"The plugin's hooks call {plugin.hook_program()}, which is gone.", _SETUP)
+        if fault := plugin.fault():
+            raise ReviewError(fault, _SETUP)
         return f"version {version} in {plugin.home()}"
 
     def _settings(self) -> str:
+        if obstacle := settings.obstacle():
+            raise ReviewError(f"{obstacle} keeps the plugin from working.", f"Remove it from {settings.path()}.")
         if missing := [entry for entries in settings.to_add().values() for entry in entries]:
             raise ReviewError(f"{settings.path()} lacks {len(missing)} of its entries, such as {missing[0]}.", _SETUP)
         return str(settings.path())

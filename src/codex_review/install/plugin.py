@@ -32,16 +32,20 @@ def installed_version() -> str | None:
         return None
 
 
-def outdated_notice() -> str | None:
+def fault() -> str | None:
+    """What is wrong with the user's copy of the plugin, if there is one."""
     version = installed_version()
-    if version and _numbers(version) < _numbers(__version__):
-        return f"The installed plugin ({version}) is older than this command ({__version__}). Run `codex-review setup`."
-    return None
-
-
-def hook_program() -> str:
-    hooks = json.loads((home() / "plugin/hooks/hooks.json").read_bytes())["hooks"]
-    return str(hooks["PreToolUse"][0]["hooks"][0]["command"])
+    if version is None:
+        return None
+    if _numbers(version) < _numbers(__version__):
+        return f"The installed plugin ({version}) is older than this command ({__version__})."
+    try:
+        hooks = json.loads((home() / "plugin/hooks/hooks.json").read_bytes())["hooks"]
+        program = hooks["PreToolUse"][0]["hooks"][0]["command"]
+        (home() / "plugin/skills/codex-review/SKILL.md").stat()
+    except (OSError, ValueError, LookupError, TypeError):
+        return "The installed plugin is damaged."
+    return None if shutil.which(program) else f"The plugin's hooks call {program}, which is gone, so none of them runs."
 
 
 def copy() -> None:

@@ -48,6 +48,14 @@ def to_add() -> Rules:
     return _select(wanted(), present, keep_if_present=False)
 
 
+def obstacle() -> str | None:
+    present = _read()
+    denied = [
+        str(rule) for rule in _entries(present, "permissions.deny") if re.search(r"codex-(review|state)", str(rule))
+    ]
+    return "disableAllHooks" if present.get("disableAllHooks") else next(iter(denied), None)
+
+
 def to_remove() -> Rules:
     """Only what setup itself added. An entry that the user already had stays."""
     return _select(_added(), _read(), keep_if_present=True)
@@ -76,6 +84,7 @@ def remove() -> None:
         if settings.get(key) == {}:
             del settings[key]
     _write(settings)
+    _receipt().unlink(missing_ok=True)
 
 
 def _take_out(settings: dict[str, Any], rules: Rules) -> None:
@@ -106,7 +115,7 @@ def _entries(settings: dict[str, Any], place: str) -> list[Any]:
 
 
 def _receipt() -> Path:
-    return plugin.home() / "added-settings.json"
+    return plugin.claude_directory() / "codex-review.added-settings.json"
 
 
 def _added() -> Rules:

@@ -3,7 +3,7 @@
 from codex_review.report.data import finding_data, scope_data
 from codex_review.review import ledger, note
 from codex_review.review.approvals import Approved, Coverage
-from codex_review.review.result import round_command
+from codex_review.review.steps import round_command
 from codex_review.store.record import Cycle
 from codex_review.text import one_line
 
@@ -24,9 +24,10 @@ def coverage_lines(found: Coverage, cycle: Cycle | None) -> list[str]:
         more = [f"  and {len(found.differences) - len(listed):,} more"] * (len(found.differences) > len(listed))
         heading = f"NOT APPROVED: {what} differs from what was approved for {task}:"
         return [heading, *listed, *more, f"Next: {remedy(cycle)}"]
-    reviewer = approved.cycle.rounds[approved.approval.round - 1].reviewer
-    lines = [f"APPROVED: {vouched_range(found, approved)}", f"By {reviewer}, for {task}"]
-    lines += note.scope_lines(approved.extent)
+    reviewed = approved.cycle.rounds[approved.approval.round - 1]
+    lines = [f"APPROVED: {vouched_range(found, approved)}", f"By {reviewed.reviewer}, for {task}"]
+    lines += note.scope_lines(approved.extent) + note.failed_passes(reviewed)
+    lines += [f"Open on the plan: {note.in_brief(finding)[2:]}" for finding in ledger.blockers(approved.cycle, "plan")]
     if approved.extent.paths and not found.commit:
         lines.append("Uncommitted edits outside those paths are not vouched for.")
     return lines + [

@@ -76,6 +76,7 @@ def cycle_data(record: "Record") -> Data:
         "cycle": record.name,
         "task": cycle.task_description,
         "outcome": record.outcome,
+        "changed_since": record.changed_since,
         **_pick(cycle, "branch", "once", "started_at", "seconds", "tokens"),
         "blockers": [finding.id for finding in ledger.all_blockers(cycle)],
         "rounds": [round_data(each) for each in cycle.rounds],

@@ -65,20 +65,17 @@ def _path(header: str) -> str:
     return name
 
 
-def pin(files: list[FileDiff], findings: Iterable[Finding], round_number: int) -> None:
-    """A line number holds in the round that raised the finding. After that, its code is looked for."""
+def pin(files: list[FileDiff], findings: Iterable[Finding]) -> None:
+    """Each goes to the nearest line that still has the code which it cited."""
     named = {file.path: file for file in files}
     for finding in findings:
         file = named.get(finding.file or "")
         if file is None:
             continue
         code = finding.code.partition("\n")[0].strip()
-        if finding.history and finding.history[0].round >= round_number and finding.place != "not found":
-            matches = [line for line in file.lines if line.new and line.new == finding.line]
-        else:
-            matches = [line for line in file.lines if line.new and code and line.text.strip() == code]
+        matches = [line for line in file.lines if code and line.kind != "hunk" and line.text.strip() == code]
         if matches:
-            line = min(matches, key=lambda line: abs((line.new or 0) - (finding.line or 0)))
+            line = min(matches, key=lambda line: abs((line.new or line.old or 0) - (finding.line or 0)))
             line.findings = [*line.findings, finding]
         else:
             file.elsewhere.append(finding)

@@ -6,19 +6,20 @@ from codex_review.text import clip, inert, one_line
 
 # Claude Code cuts a failing command's output at 10,000 characters and a passing one's at about 29,000.
 # Its count is of UTF-16 units, and includes what went to stderr.
-_FAILING = 7_000
+_FAILING = 8_500
 _PASSING = 24_000
 
 
-def frame(result: Result) -> str:
+def frame(result: Result, failing: bool) -> str:
     head = ["=== CODEX REVIEW ===", *header(result), ""]
     tail = [f"Next: {clip(inert(result.next), 3000)}", "=== END REVIEW ===", f"Status: {result.status}"]
-    room = (_PASSING if result.round else _FAILING) - _size(head + tail)
+    room = (_FAILING if failing else _PASSING) - _size(head + tail)
     if result.round is None:
         return "\n".join([*head, _fitted(message(result), room), *tail])
-    summary = _fitted(note.quoted(result.round.summary), 3000)
-    opening = [_fitted("\n".join(note.facts(result)), 6000), "", summary]
-    return "\n".join([*head, *opening, *_sections(result, room - _size(opening) - 1000), "", *tail])
+    summary = _fitted(note.quoted(result.round.summary), room // 8)
+    opening = [_fitted("\n".join(note.facts(result)), room // 4), "", summary]
+    sections = _sections(result, room - _size(opening) - 1000, summary != note.quoted(result.round.summary))
+    return "\n".join([*head, *opening, *sections, "", *tail])
 
 
 def header(result: Result) -> list[str]:
@@ -34,10 +35,9 @@ def message(result: Result) -> str:
     return inert(result.message).replace("\n", "\n  ")
 
 
-def _sections(result: Result, room: int) -> list[str]:
+def _sections(result: Result, room: int, shortened: bool) -> list[str]:
     """Blockers are served first: a line for each, then their details. The rest gets what is left."""
     lines: list[str] = []
-    shortened = False
     for title, findings in result.sections.items():
         shown = []
         for finding in findings:
@@ -56,7 +56,7 @@ def _sections(result: Result, room: int) -> list[str]:
             shown.append(f"({left:,} more in the note)")
         lines += ["", f"## {title}", *(shown or ["None."])]
         shortened |= left > 0
-    if shortened or (result.round and len(result.round.summary) > 1400):
+    if shortened:
         lines += ["", f"The whole review is in {one_line(str(result.note), 600)}"]
     return lines
 
@@ -66,4 +66,4 @@ def _size(lines: list[str]) -> int:
 
 
 def _fitted(text: str, room: int) -> str:
-    return text if _size([text]) <= room else clip(text, max(room // 2, 100))
+    return text if _size([text]) <= room else text.encode("utf-16-le")[: 2 * room].decode("utf-16-le", "ignore") + "…"

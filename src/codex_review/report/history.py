@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from codex_review.errors import ReviewError
 from codex_review.report.table import table
+from codex_review.review.approvals import coverage
 from codex_review.review.note import duration
 from codex_review.store import archive
 from codex_review.store.branch import Store
@@ -22,6 +23,8 @@ class Record(Struct):
     directory: Path
     cycle: Cycle
     outcome: str
+    # How the working tree differs from the approval, where the outcome is OUTDATED.
+    changed_since: list[str] = []
 
 
 class Past(Struct):
@@ -100,20 +103,42 @@ def history_table(rows: list[Past]) -> str:
 
 
 def find_cycle(store: Store, name: str | None) -> Record:
+    """With no name, the branch's latest review, which may be one by `once`."""
     if store.distrust:
         raise store.distrust
-    paths, branch = store.paths, name or store.paths.branch
-    present = store.load() if branch == paths.branch else None
-    live = [(paths.directory, present)] if present else archive.cycles_about(paths, ())
-    for directory, cycle in live:
+    live = _live(store, name or store.paths.branch)
+    last_round = live.cycle.rounds[-1].order if live and live.cycle.rounds else 0
+    since = live.cycle.started_at if live else ""
+    past = None if live and name else last_archived(store, name or store.paths.branch, since)
+    if past and (live is None or (past.cycle.once and past.cycle.rounds[-1].order > last_round)):
+        return past
+    if live is None:
+        raise ReviewError(
+            f"There is no cycle named {name!r}." if name else f"Branch {store.paths.branch} has had no review.",
+            "`codex-review history` lists the past ones, and `codex-review once` makes one.",
+        )
+    if live.cycle.closed and live.name == store.paths.branch and not (found := coverage(store)).covered:
+        live.outcome, live.changed_since = "OUTDATED", found.differences
+    return live
+
+
+def _live(store: Store, branch: str) -> Record | None:
+    present = store.load() if branch == store.paths.branch else None
+    found = [(store.paths.directory, present)] if present else archive.cycles_about(store.paths, ())
+    for directory, cycle in found:
         if cycle is present or cycle.branch == branch:
             return Record(branch, directory, cycle, "APPROVED" if cycle.closed else "OPEN")
-    names = archive.archived(paths)
-    for each in [name] if name and name in names else names:
-        summary = archive.read_summary(paths.archive / each)
-        if (each == name or summary.branch == branch) and (found := read_cycle(paths.archive / each)):
-            return Record(each, paths.archive / each, found, summary.final_verdict or "UNFINISHED")
-    raise ReviewError(
-        f"There is no cycle named {name!r}." if name else f"Branch {branch} has had no review.",
-        "`codex-review history` lists the past ones, and `codex-review once` makes one.",
-    )
+    return None
+
+
+def last_archived(store: Store, name: str, since: str = "") -> Record | None:
+    """The archive of that name, or else that branch's newest one."""
+    names = archive.archived(store.paths)
+    for each in [name] if name in names else names:
+        directory = store.paths.archive / each
+        summary = archive.read_summary(directory)
+        if summary.archived_at < since:
+            break
+        if name in (each, summary.branch) and (cycle := read_cycle(directory)):
+            return Record(each, directory, cycle, summary.final_verdict or "UNFINISHED")
+    return None

@@ -52,7 +52,7 @@ def _diff(record: Record) -> tuple[list[diff.FileDiff], bool]:
         lines = file.read(_DIFF_CHARACTERS).split("\n")
         is_cut = bool(file.read(1)) or len(lines) > _DIFF_LINES
     files = diff.by_file("\n".join(lines[:_DIFF_LINES]))
-    diff.pin(files, (each for each in record.cycle.findings if each.phase == "code"), rounds[-1].number)
+    diff.pin(files, (each for each in record.cycle.findings if each.phase == "code"))
     return files, is_cut
 
 

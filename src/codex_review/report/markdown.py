@@ -5,7 +5,7 @@ import re
 from codex_review.report.history import Record
 from codex_review.review import ledger, note
 from codex_review.store.record import Finding
-from codex_review.text import count, one_line
+from codex_review.text import count, one_line, some
 
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM = 55_000
@@ -14,8 +14,11 @@ _ROOM = 55_000
 def markdown(record: Record) -> str:
     cycle, code_round = record.cycle, record.cycle.last_round("code")
     reviewers = " and ".join(dict.fromkeys(each.reviewer for each in cycle.rounds)) or "nobody yet"
+    blocked = f", with {count(len(blockers), 'blocker')}" if (blockers := ledger.all_blockers(cycle)) else ""
     spent = note.spending(cycle.seconds, cycle.tokens)
-    lines = [f"## Review: {_text(record.outcome)}", "", f"**Task:** {_text(cycle.task_description)}", ""]
+    lines = [f"## Review: {_text(record.outcome)}{blocked}", "", f"**Task:** {_text(cycle.task_description)}", ""]
+    if record.outcome == "OUTDATED":
+        lines += [f"**The approval does not cover the present work.** {_text(some(record.changed_since), 2000)}", ""]
     lines += [f"Reviewed by {reviewers} in {count(len(cycle.rounds), 'round')} ({spent}).", ""]
     if cycle.rounds:
         lines += [f"> {_text(cycle.rounds[-1].summary, 1500)}", ""]
@@ -43,8 +46,8 @@ def markdown(record: Record) -> str:
 def _finding(finding: Finding) -> str:
     marks = "".join(f" ({_text(mark)})" for mark in note.marks(finding) if finding.status == "open")
     where = f" · {_text(note.place(finding))}" if finding.file else ""
-    why = finding.scenario if finding.status == "open" else finding.last_word()
-    return f"- **{_text(finding.id)}** {finding.severity}: {_text(finding.title)}{where}{marks}<br>{_text(why)}"
+    why = f"{finding.scenario} Fix: {finding.fix}" if finding.status == "open" else finding.last_word()
+    return f"- **{_text(finding.id)}** {finding.severity}: {_text(finding.title)}{where}{marks}<br>{_text(why, 1200)}"
 
 
 def _text(text: str, limit: int = 600) -> str:

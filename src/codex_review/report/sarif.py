@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from codex_review import __version__
 from codex_review.report.history import Record
+from codex_review.review.note import failed_passes
 from codex_review.store.record import Finding
 from codex_review.text import printable
 
@@ -25,14 +26,17 @@ def sarif(record: Record) -> dict[str, object]:
     seen: Counter[str] = Counter()
     results = []
     for finding in record.cycle.findings:
+        # Closed findings are counted too, so that an open one on the same line keeps its number.
+        seen[fingerprint := _fingerprint(finding)] += 1
         if finding.status in ("open", "waived"):
-            seen[fingerprint := _fingerprint(finding)] += 1
             results.append(_result(finding, f"{fingerprint}:{seen[fingerprint]}"))
+    lost = [{"message": {"text": _message(line)}} for each in record.cycle.rounds for line in failed_passes(each)]
+    invocation = {"executionSuccessful": not lost, "toolExecutionNotifications": lost}
     driver = {"name": "codex-review", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "results": results}],
+        "runs": [{"tool": {"driver": driver}, "invocations": [invocation], "results": results}],
     }
 
 
@@ -56,7 +60,9 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
             place["region"] = {"startLine": finding.line}
         result["locations"] = [{"physicalLocation": place}]
     if finding.status == "waived":
-        result["suppressions"] = [{"kind": "external", "status": "accepted", "justification": finding.last_word()}]
+        result["suppressions"] = [
+            {"kind": "external", "status": "accepted", "justification": printable(finding.last_word())}
+        ]
     return result
 
 

@@ -7,7 +7,7 @@ from codex_review.report.data import finding_data
 from codex_review.report.table import table
 from codex_review.review import ledger, note
 from codex_review.review.approvals import Coverage, coverage
-from codex_review.review.result import next_step
+from codex_review.review.steps import next_step, step_for_a_person
 from codex_review.store import archive, lock
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
@@ -31,7 +31,7 @@ class Row(Struct):
 
 
 class _Standing:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, for_a_person: bool = False) -> None:
         cycle = self.cycle = store.load_settled()
         self.row = _row(store.paths, cycle) if cycle else None
         self.coverage: Coverage | None = None if store.distrust else coverage(store)
@@ -40,12 +40,12 @@ class _Standing:
         self.others = groups["Non-blocking"] + groups["Pre-existing"]
         if store.distrust:
             self.next = str(store.distrust)
-        elif self.row and self.row.state == "running":
-            self.next = "A round is running. To watch it: codex-review wait"
+        elif holder := lock.running(store.paths) or lock.running(Paths(store.paths.location, once=True)):
+            self.next = f"A round is running ({holder.title or holder.command}). To watch it: codex-review wait"
         elif cycle and cycle.closed and self.coverage and not self.coverage.covered:
             self.next = remedy(cycle)
         else:
-            self.next = next_step(cycle) if cycle else _NO_CYCLE
+            self.next = (step_for_a_person if for_a_person else next_step)(cycle) if cycle else _NO_CYCLE
 
 
 def _row(paths: Paths, cycle: Cycle) -> Row:
@@ -63,8 +63,8 @@ def _row(paths: Paths, cycle: Cycle) -> Row:
     )
 
 
-def status_text(store: Store) -> str:
-    now = _Standing(store)
+def status_text(store: Store, for_a_person: bool) -> str:
+    now = _Standing(store, for_a_person)
     lines = [f"Branch: {one_line(store.paths.branch)}" + ("" if now.row else " (no cycle)")]
     if row := now.row:
         last = f", last status {one_line(row.last_status)}" if row.last_status else ""
@@ -74,7 +74,7 @@ def status_text(store: Store) -> str:
             f"Spent: {note.spending(row.seconds, row.tokens)}",
         ]
     if now.cycle and now.cycle.failure:
-        lines.append(f"Last attempt: {one_line(now.cycle.failure.cause, 1000)}")
+        lines.append(f"Last attempt, at a {now.cycle.failure.phase} round: {one_line(now.cycle.failure.cause, 1000)}")
     lines.append(f"Code approval: {_approval(now.coverage)}")
     for title, findings in (
         ("Blocking", now.blocking),

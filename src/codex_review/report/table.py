@@ -1,4 +1,4 @@
-"""Rows of plain text in columns."""
+"""Plain text that fits the terminal: rows in columns, and wrapped prose."""
 
 import shutil
 import sys
@@ -15,6 +15,18 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
     if sum(widths) + 2 * len(widths) + 16 > columns:
         return "\n\n".join(_paragraph(headings, row, columns) for row in cells[1:])
     return "\n".join(clip("  ".join([*map(str.ljust, row[:-1], widths), row[-1]]), columns).rstrip() for row in cells)
+
+
+def wrapped(text: str) -> str:
+    from textwrap import fill
+
+    columns = shutil.get_terminal_size().columns
+    return "\n".join(
+        line
+        if line.startswith("  ") and "codex-" in line
+        else fill(line, columns, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+        for line in text.split("\n")
+    )
 
 
 def _paragraph(headings: Sequence[str], row: list[str], columns: int) -> str:

@@ -11,6 +11,7 @@ from rich.spinner import Spinner
 from rich.text import Text
 
 from codex_review.report import frame
+from codex_review.report.table import wrapped
 from codex_review.review import note
 from codex_review.review.result import Result
 from codex_review.store import lock
@@ -43,7 +44,7 @@ def show_result(result: Result) -> None:
     console = Console(highlight=False)
     console.print(Text("=== CODEX REVIEW ===", "bold"))
     if result.round is None:
-        console.print(Text(frame.message(result)), soft_wrap=True)
+        console.print(Text(wrapped(frame.message(result))), soft_wrap=True)
     else:
         console.print(Text("\n".join([*frame.header(result), *note.facts(result)]), "dim"))
         console.print(Padding(Text(inert(result.round.summary).strip()), (1, 0, 0, 2), expand=False))
@@ -51,8 +52,9 @@ def show_result(result: Result) -> None:
         console.print(Text.assemble((f"\n## {title}", "bold"), ("" if findings else "  none", "dim")))
         for finding in findings:
             _show_finding(console, finding)
-    # Unwrapped, so that a command can be copied.
-    console.print(Text.assemble(("\nNext: ", "bold"), inert(result.next)), soft_wrap=True)
+    step = Text(f"\n{wrapped(f'Next: {inert(result.for_a_person or result.next)}')}")
+    step.stylize("bold", 0, len("\nNext:"))
+    console.print(step, soft_wrap=True)
     console.print(Text("=== END REVIEW ===", "bold"))
     console.print(Text(f"Status: {result.status}", _STATUS_STYLES.get(result.status, "bold red")), soft_wrap=True)
 
@@ -65,6 +67,6 @@ def _show_finding(console: Console, finding: Finding) -> None:
         console.print(Text.assemble("  ", (note.place(finding), "underline"), (f" {tags}", "dim")), soft_wrap=True)
     for number, line in enumerate(finding.code.splitlines(), finding.line or 1):
         code = Text.assemble((f"  {number} │ ", "dim"), (inert(line).expandtabs(4), "magenta"))
-        console.print(code, overflow="fold")
+        console.print(code, overflow="ellipsis", no_wrap=True)
     for name, text in note.details(finding).items():
         console.print(Padding(Text.assemble((f"{name}: ", "dim"), inert(text)), (0, 0, 0, 2), expand=False))

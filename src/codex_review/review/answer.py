@@ -1,5 +1,6 @@
 """The reviewer's structured answer: its schema, and what makes one usable."""
 
+import json
 from collections.abc import Collection
 from typing import Any, Literal
 
@@ -72,6 +73,7 @@ class Expected(Struct, frozen=True):
             raise Unusable("there was no final message.")
         try:
             answer = msgspec.json.decode(text, type=self.shape)
+            json.loads(text, object_pairs_hook=_without_repeats)
         except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             raise Unusable(f"it does not follow the schema ({error}).") from None
         if answer.verdict != "CANNOT_REVIEW":
@@ -93,10 +95,15 @@ class Expected(Struct, frozen=True):
         if sorted(each.id for each in answer.candidates) != sorted(self.candidates):
             raise Unusable(f"`candidates` must account once for each of {', '.join(self.candidates)}.")
         for each in answer.candidates:
-            if each.outcome == "refuted" and not each.reason.strip():
-                raise Unusable(f"{each.id} is refuted without a reason.")
+            if not each.reason.strip():
+                raise Unusable(f"{each.id} is {each.outcome} without a reason.")
             if each.outcome != "refuted" and not 1 <= (each.finding or 0) <= len(answer.findings):
                 raise Unusable(f"{each.id} is {each.outcome}, but `finding` is no position in `findings`.")
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> None:
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a key appears twice")
 
 
 def _strict(node: Any, definitions: dict[str, Any]) -> Any:

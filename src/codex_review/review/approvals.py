@@ -1,5 +1,6 @@
 """Holding present content against past code approvals."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from codex_review.errors import ReviewError
 from codex_review.git.command import Git
 from codex_review.git.objects import Change, Objects, private_objects
 from codex_review.git.snapshot import Camera, read_large_ids
+from codex_review.review import ledger
 from codex_review.store.archive import cycles_about
 from codex_review.store.branch import Store
 from codex_review.store.paths import OBJECTS, Paths
@@ -38,12 +40,13 @@ class Coverage(Struct):
 
 
 def approvals_among(cycles: Sequence[tuple[Path, Cycle]]) -> list[Approved]:
-    """Newest first, without those whose very content a later review sent back."""
+    """Newest first. One is void if a later review sent its content back, or left a blocker open in its cycle."""
     rounds = [each for _, cycle in cycles for each in cycle.rounds if each.verdict == "CHANGES_REQUESTED"]
     standing = [
         Approved(directory, cycle, approval, extent)
         for directory, cycle in cycles
         for approval in cycle.approvals
+        if not ledger.blockers(cycle, "code")
         if (extent := cycle.rounds[approval.round - 1].extent)
         and not any(r.extent and r.extent.tree == extent.tree and r.order > approval.order for r in rounds)
     ]
@@ -56,50 +59,59 @@ def coverage(store: Store, revision: str | None = None) -> Coverage:
     commit = None if revision is None else git.named_commit(revision)
     if store.distrust:
         raise store.distrust
-    store.load()  # If this branch's record cannot be read, it may hold a later rejection.
+    present = store.load()  # If this branch's record cannot be read, it may hold a later rejection.
     head = commit or git.commit("HEAD")
     tree = git.tree(head)
     approvals = approvals_among(list(cycles_about(paths, {tree, head or "", f"refs/heads/{paths.branch}"})))
     exact = [each for each in approvals if each.extent.tree == tree]
     own = [each for each in approvals if each.cycle.branch == paths.branch]
     from_head = [each for each in approvals if each.extent.head == head and not commit]
+    tried = [*own[:1], *exact[:1], *from_head, *(own or approvals[:2])][:_MOST_TRIED]
+    newest = present.last_round("code") if present else None
     latest = Coverage(commit)
-    for approved in {id(each): each for each in [*own[:1], *exact[:1], *from_head, *own][:_MOST_TRIED]}.values():
-        found = Coverage(commit, approved, _differences(paths, approved, tree, working_tree=commit is None))
+    for approved in {id(each): each for each in tried}.values():
+        is_latest = bool(own) and approved is own[0]
+        # Edits outside an approval's paths are overlooked only while no later review is about them.
+        narrowed = is_latest and not (newest and newest.order > approved.approval.order)
+        found = Coverage(commit, approved, _differences(paths, approved, tree, commit is None, narrowed))
         if found.covered:
             return found
-        if own and approved is own[0]:
-            latest = found
+        latest = found if is_latest else latest
     return latest
 
 
-def _differences(paths: Paths, approved: Approved, tree: str, working_tree: bool) -> list[str]:
+def _differences(paths: Paths, approved: Approved, tree: str, on_disk: bool, narrowed: bool) -> list[str]:
     extent = approved.extent
     with private_objects(paths.location, [approved.directory / OBJECTS]) as objects:
         try:
             changes, nested = (
-                _in_working_tree(paths, objects, extent, tree)
-                if working_tree
+                _in_working_tree(paths, objects, extent, tree, extent.paths if narrowed else [])
+                if on_disk
                 else (objects.compare(extent.tree, tree), [])
             )
         except ReviewError as error:
             return [f"cannot be compared: {error.cause}"]
-    return [f"{c.kind}: {file_name(c.path)}" for c in changes if not _is_approved_secret(c, extent)] + [
+        changes = [change for change in changes if not _was_set_aside(change, extent, objects)]
+    return [f"{change.kind}: {file_name(change.path)}" for change in changes] + [
         f"unreviewed work in another repository (commit it there, or ignore it): {file_name(path)}" for path in nested
     ]
 
 
-def _in_working_tree(paths: Paths, objects: Objects, extent: Extent, head: str) -> tuple[list[Change], list[str]]:
-    """Inside the approval's scope the files on disk count. Outside it, what is committed does."""
-    now = Camera(objects, extent.paths, extent.left_out, read_large_ids(paths.large_ids)).take(extent.tree)
-    changes = [change for change in now.changes if change.old or change.path not in now.untracked_secrets]
-    if extent.paths:
-        inside = set(objects.compare(extent.tree, head, extent.paths))
-        changes += [change for change in objects.compare(extent.tree, head) if change not in inside]
-    return changes, now.nested
+def _in_working_tree(
+    paths: Paths, objects: Objects, extent: Extent, head: str, scope: list[str]
+) -> tuple[list[Change], list[str]]:
+    """Inside the scope the files on disk count. Outside it, what is committed does."""
+    now = Camera(objects, scope, extent.left_out, read_large_ids(paths.large_ids)).take(extent.tree)
+    inside = set(objects.compare(extent.tree, head, scope)) if scope else set()
+    outside = [change for change in objects.compare(extent.tree, head) if change not in inside] if scope else []
+    return now.work + outside, now.nested
 
 
-def _is_approved_secret(change: Change, extent: Extent) -> bool:
-    """It was untracked when the change was approved, and has since been committed as it was."""
-    approved_id = extent.untracked_secrets.get(file_name(change.path))
-    return change.old is None and change.new is not None and change.new.id == approved_id
+def _was_set_aside(change: Change, extent: Extent, objects: Objects) -> bool:
+    """A new secret, or a document that the reviewer was sent, which has since been added to git as it was."""
+    if change.old or change.new is None:
+        return False
+    if change.path in extent.left_out and change.path.lower().endswith((".md", ".txt")):
+        content = objects.git.run("cat-file", "blob", change.new.id) if objects.sizes([change.new.id]) else b""
+        return hashlib.sha256(content).hexdigest() == extent.left_out[change.path]
+    return change.new.id == extent.new_secrets.get(file_name(change.path))

@@ -1,6 +1,5 @@
 """One attempt at a round that needs the reviewer: prepare, ask, check the answer, apply it to the ledger."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +18,7 @@ from codex_review.store.lock import Hold
 from codex_review.store.paths import TASK, Paths
 from codex_review.store.reading import read_text
 from codex_review.store.record import Cycle, ReviewerName, Round, Session, Tokens
-from codex_review.text import one_line
+from codex_review.text import digest_of, one_line
 
 if TYPE_CHECKING:
     from codex_review.review.deep import Passes
@@ -79,7 +78,8 @@ class Attempt:
 
     @property
     def reply(self) -> str:
-        return self._interview.reply if self._interview else ""
+        """Everything that the reviewer said, if it took more than one turn."""
+        return "\n\n".join(self._interview.replies) if self._interview else ""
 
     @property
     def tokens(self) -> Tokens:
@@ -90,6 +90,7 @@ class Attempt:
         programs = [make_reviewer(name, self._config) for name in (reviewers if deep else reviewers[:1])]
         if deep:
             self._run_passes(programs, tell)
+        files.replace(self._directory / progression.request_file(pending), self._text.data)
         session = session_for(cycle, self._config, pending.reviewer)
         self._interview = interview = Interview(programs[0], session, self._setting())
         blockers = [finding.id for finding in ledger.blockers(cycle, pending.phase)]
@@ -104,7 +105,7 @@ class Attempt:
 
     def done(self) -> None:
         if self._passes:
-            self._passes.forget(self._directory)
+            self._passes.forget()
 
     def _setting(self, name: str = "") -> Setting:
         log = self._directory / f"{self._round.attempt}{'.' if name else ''}{name}.log"
@@ -113,27 +114,20 @@ class Attempt:
     def _run_passes(self, programs: list[Reviewer], tell: Callable[[str], None]) -> None:
         from codex_review.review.deep import Passes
 
-        config, phase = self._config, self._round.phase
-        self._passes = passes = Passes(phase, programs, self._cycle.calibrated)
+        phase = self._round.phase
+        self._passes = passes = Passes(phase, programs, self._cycle.calibrated, self._paths.passes)
         names = ", ".join(f"{each.name} ({each.reviewer})" for each in passes.records)
         tell(f"Deep review: {len(passes.records)} passes in parallel, then one merge. Passes: {names}")
-        work, plan = self._subject.show(None).text, self._approved_plan(None)
+        work, plan = self._subject.show(None), self._approved_plan(None)
 
         def compose(reviewer: Reviewer, focus: str) -> str:
             rules = prompt.instructions(phase, self._guide, first=True)
-            return prompt.join(self._briefing(reviewer), rules, focus, plan, work, self._closing())
+            return prompt.join(self._briefing(reviewer), rules, focus, plan, work.text, self._closing())
 
-        inputs = (
-            self._subject.digest,
-            plan,
-            self._guide,
-            self._focus,
-            config.model,
-            config.claude_model,
-            config.effort,
-        )
-        passes.run(compose, self._setting, hashlib.sha256(ascii(inputs).encode()).hexdigest())
+        cycle = self._cycle
+        inputs = ("" if cycle.once else cycle.started_at, self._subject.digest, plan, self._guide, self._focus)
         self._round.passes = passes.records
+        passes.run(compose, self._setting, digest_of(ascii(inputs)), must_read=bool(work.left_to_reviewer))
 
     def _compose(self, session: Session) -> str:
         assert self._interview
@@ -149,6 +143,7 @@ class Attempt:
             self._approved_plan(known),
             self._showing.text,
             self._description(),
+            self._unrecorded_rounds(),
             prompt.findings_so_far(cycle, pending.phase),
             self._passes.for_merging() if self._passes else "",
             self._closing(),
@@ -158,8 +153,8 @@ class Attempt:
         saved = self._directory / TASK
         task = read_text(saved) or self._cycle.task_description
         if self._cycle.once or not task:
-            said = f"\nThe user says what to look at above all:\n\n{self._focus}" if self._focus else ""
-            task = f"This work has no written task. Infer its intent from the work and its commits.{said}"
+            said = f"The user says this about the work, and what to look at above all:\n\n{self._focus}\n\n"
+            task = f"{said * bool(self._focus)}Where the intent is not stated, infer it from the work and its commits."
         return prompt.briefing(reviewer.abilities, task, saved)
 
     def _closing(self) -> str:
@@ -167,8 +162,12 @@ class Attempt:
 
     def _approved_plan(self, known: list[Round] | None) -> str:
         approved = self._cycle.approved_plan
-        if approved is None or self._round.phase == "plan":
+        if self._round.phase == "plan":
             return ""
+        if approved is None:
+            inherited = self._directory / "plan.md"
+            is_inherited = not self._cycle.latest_plan and inherited.is_file()
+            return f"## The plan\n\nThe author planned this work in {inherited}" if is_inherited else ""
         saved = self._directory / approved.file
         last_plan = next((each.subject for each in reversed(known or []) if each.phase == "plan"), None)
         if last_plan == approved.digest:
@@ -176,6 +175,15 @@ class Attempt:
         edited = "The user edited it when approving it, and this version counts.\n\n" * approved.edited_by_user
         text = read_text(saved) or "(Its file has been removed.)"
         return f"## The approved plan\n\n{edited}{prompt.material('plan', text, saved, prompt.CONTEXT_BYTES)}"
+
+    def _unrecorded_rounds(self) -> str:
+        """A cycle of the shell plugin has notes, but no ledger."""
+        cycle, pending = self._cycle, self._round
+        note = self._directory / "notes" / f"{pending.phase}-review-{pending.iteration - 1}.md"
+        text = None if cycle.last_round(pending.phase) else read_text(note)
+        if not text:
+            return ""
+        return prompt.template("takeover", note=prompt.material("note", text, note, prompt.CONTEXT_BYTES))
 
     def _description(self) -> str:
         if self._round.phase == "plan" or not self._text.text:
@@ -188,12 +196,14 @@ class Attempt:
         cycle, pending, phase = self._cycle, self._round, self._round.phase
         root, showing = self._paths.location.root, self._showing
         raised = [
-            evidence.checked_finding(claim, phase, root, self._subject.cited, interview.commands)
-            for claim in answer.findings
+            evidence.checked_finding(claim, phase, root, self._subject, interview.commands) for claim in answer.findings
         ]
         ledger.note_answers(cycle, phase, pending.number, self._text.text)
         for ruling in sorted(answer.rulings, key=lambda each: each.status != "open"):
             ledger.apply_ruling(cycle, phase, pending.number, ruling.id, ruling.status, ruling.reason)
+        for finding in cycle.findings:
+            if finding.phase == phase and finding.status == "open" and not showing.seen_before(finding.file):
+                evidence.follow(finding, self._subject)
         review = progression.real_reviews(cycle, phase) + 1
         ids = ledger.add_findings(cycle, pending.number, raised, review, showing.seen_before)
         pending.unread = bool(showing.left_to_reviewer) and not interview.has_read
@@ -206,4 +216,6 @@ class Attempt:
         pending.summary = answer.summary
         pending.candidates = self._passes.accounted(answer, ids) if self._passes else []
         pending.extent = self._subject.close(interview.has_read)
-        files.replace(self._directory / "last_response.txt", interview.reply)
+        files.replace(self._directory / "last_response.txt", interview.replies[-1])
+        if len(interview.replies) > 1:
+            files.replace(interview.beside_log("reply.md"), self.reply)

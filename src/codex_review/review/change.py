@@ -42,7 +42,7 @@ class _Selection:
 
     def offer(self, patch: FilePatch) -> None:
         size = len(patch.text.encode())
-        if not patch.binary and size <= self._room:
+        if not patch.withheld and size <= self._room:
             self._room -= size
             self.texts.append(patch.text)
             self.paths.update(patch.paths)
@@ -58,6 +58,7 @@ class CodeChange:
         self._camera = camera
         self._changes = {file_name(change.path): change for change in snapshot.changes}
         self._whole = _Selection()
+        self._renamed: set[str] = set()
         self._seen: dict[str, Seen] = {}
         self._tree_writer = threading.Thread(target=self._write_tree)
 
@@ -70,7 +71,8 @@ class CodeChange:
         self._listed = listed_only(self._objects, self._snapshot)
         with self._diff.open("wb") as saved:
             for patch in patches(self._objects, [c for c in self._snapshot.changes if c.path not in self._listed]):
-                self._listed |= dict.fromkeys(patch.paths if patch.binary else (), kinds.BINARY)
+                self._listed |= dict.fromkeys(patch.paths if patch.withheld else (), patch.withheld)
+                self._renamed.update(patch.paths[1:])
                 self._extent.added += patch.added
                 self._extent.removed += patch.removed
                 saved.write(patch.text.encode())
@@ -78,8 +80,8 @@ class CodeChange:
         self._extent.files = len(self._changes)
         self._extent.listed_only = Names.of([f"{file_name(p)} ({why})" for p, why in sorted(self._listed.items())])
         self._extent.nested = Names.of([file_name(path) for path in self._snapshot.nested])
-        self._extent.untracked_secrets = {
-            name: c.new.id for name, c in self._changes.items() if c.new and c.path in self._snapshot.untracked_secrets
+        self._extent.new_secrets = {
+            name: c.new.id for name, c in self._changes.items() if c.new and c.path in self._snapshot.new_secrets
         }
         # This is the one step that grows with the repository, so it runs while the reviewer thinks.
         self._tree_writer.start()
@@ -119,6 +121,15 @@ class CodeChange:
             return change is not None
         readable = int(size) <= kinds.LARGE_BYTES and not kinds.has_secret_name(path)
         return (readable and self._objects.git.maybe("cat-file", "blob", name)) or True
+
+    def is_new(self, path: str, code: str) -> bool:
+        change = self._changes.get(file_name(path))
+        if change is None or change.old or change.path in self._renamed:
+            return False
+        # Code that was moved into a new file shows as removed from another one.
+        wanted = code.partition("\n")[0].strip().encode()
+        with self._diff.open("rb") as diff:
+            return not any(line[:1] == b"-" and line[:4] != b"--- " and wanted in line for line in diff)
 
     def close(self, has_read: bool) -> Extent:
         extent = self._extent
@@ -208,7 +219,8 @@ class CodeChange:
         elif earlier and not unread:
             parts.append("There is no new diff since your last review.")
         if dropped := sorted(earlier.keys() - self._changes.keys()):
-            parts.append(f"These are now as in the base, and no longer part of the change: {some(dropped, limit=50)}.")
+            why = "They may be outside the scope and still changed" if self._extent.paths else "They are as in the base"
+            parts.append(f"These are no longer part of the change: {some(dropped, limit=50)}. {why}.")
         if unread:
             parts.append(
                 f"{count(len(unread), 'file')} did not fit, marked [not shown]. Read those parts of the saved diff "

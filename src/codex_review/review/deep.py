@@ -1,6 +1,5 @@
 """Independent passes in fresh sessions. The cycle's own session then judges what they raise."""
 
-import hashlib
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,24 +10,29 @@ import msgspec
 
 from codex_review.errors import ReviewError, explain
 from codex_review.review import prompt
-from codex_review.review.answer import Answer, Claim, Expected, MergedAnswer, Unusable
+from codex_review.review.answer import Answer, Claim, Expected, MergedAnswer
 from codex_review.review.interview import Interview
 from codex_review.reviewers.process import raise_if_interrupted
 from codex_review.reviewers.protocol import Reviewer, Setting
 from codex_review.store import files
-from codex_review.store.record import Candidate, Pass, Phase, Session, Tokens
-from codex_review.text import clip
+from codex_review.store.record import Candidate, Pass, Phase, ReviewerName, Session, Tokens
 
 _CANDIDATE_CHARACTERS = 100_000
 
 
+class _Finished(msgspec.Struct):
+    reviewer: ReviewerName
+    answer: Answer
+
+
 class Passes:
-    def __init__(self, phase: Phase, reviewers: Sequence[Reviewer], calibrated: bool) -> None:
+    def __init__(self, phase: Phase, reviewers: Sequence[Reviewer], calibrated: bool, saved_in: Path) -> None:
         """The first reviewer takes each focus. Any other one takes the whole work."""
         own, *others = reviewers
         self._planned = [(own, name, focus) for name, focus in prompt.focuses(phase).items()]
         self._planned += [(other, name, focus) for other in others for name, focus in prompt.focuses("any").items()]
         self._expected = Expected(calibrated=calibrated)
+        self._saved_in = saved_in
         self._interviews: list[Interview] = []
         self.records = [Pass(name, reviewer.name) for reviewer, name, _ in self._planned]
         self.claims: dict[str, tuple[str, Claim]] = {}
@@ -37,30 +41,35 @@ class Passes:
     def tokens(self) -> Tokens:
         return sum((each.tokens for each in self._interviews), Tokens())
 
-    def run(self, compose: Callable[[Reviewer, str], str], place: Callable[[str], Setting], content: str) -> None:
-        """`content` names all that a pass's answer depends on, so that a retry can reuse it."""
+    def run(
+        self, compose: Callable[[Reviewer, str], str], place: Callable[[str], Setting], content: str, must_read: bool
+    ) -> None:
+        """`content` names the work and its task, so that a retry can reuse what finished, also with another model."""
+
+        def ask(reviewer: Reviewer, name: str, focus: str) -> Answer:
+            self._interviews.append(interview := Interview(reviewer, Session(), place(name)))
+            text = compose(reviewer, prompt.template("pass", focus=focus))
+            answer = interview.answer(lambda _: text, self._expected)
+            if must_read and not (interview.has_read or answer.findings):
+                raise ReviewError("It approved without reading what did not fit in its prompt.", "Try again.")
+            return answer
 
         def one(planned: tuple[Reviewer, str, str], record: Pass) -> Answer | ReviewError:
-            reviewer, name, focus = planned
-            started = time.monotonic()
+            saved, started = self._saved_in / f"{record.name}-{content[:16]}.json", time.monotonic()
             try:
-                setting = place(name)
-                key = hashlib.sha256(f"{content} {reviewer.name} {focus}".encode()).hexdigest()[:16]
-                saved = setting.papers / f"pass-{name}-{key}.json"
-                answer = self._finished(saved)
-                record.reused = answer is not None
-                if answer is None:
-                    self._interviews.append(interview := Interview(reviewer, Session(), setting))
-                    text = compose(reviewer, prompt.template("pass", focus=focus))
-                    answer = interview.answer(lambda _: text, self._expected)
-                    files.replace(saved, msgspec.json.encode(answer))
-                return answer
+                finished = _read(saved)
+                record.reused = finished is not None
+                finished = finished or _Finished(record.reviewer, ask(*planned))
+                record.reviewer = finished.reviewer
+                files.replace(saved, msgspec.json.encode(finished))
+                return finished.answer
             except (ReviewError, OSError) as error:
                 record.failure = explain(error).cause
                 return explain(error)
             finally:
                 record.seconds = round(time.monotonic() - started, 2)
 
+        self._saved_in.mkdir(exist_ok=True)
         with ThreadPoolExecutor(len(self._planned)) as pool:
             outcomes = list(pool.map(one, self._planned, self.records))
         raise_if_interrupted()
@@ -72,14 +81,9 @@ class Passes:
                 self.claims[f"C{len(self.claims) + 1}"] = (record.name, claim)
 
     def for_merging(self) -> str:
-        if not self.claims:
-            return ""
-        room = _CANDIDATE_CHARACTERS // len(self.claims)
-        rows = [
-            clip(f"{name} ({source}): {msgspec.json.encode(claim).decode()}", room)
-            for name, (source, claim) in self.claims.items()
-        ]
-        return prompt.template("merge", candidates=prompt.fenced("candidates", "\n".join(rows)))
+        rows = [f"{name} ({by}): {msgspec.json.encode(claim).decode()}" for name, (by, claim) in self.claims.items()]
+        listing = prompt.fenced("candidates", prompt.within(rows, _CANDIDATE_CHARACTERS))
+        return prompt.template("merge", candidates=listing) if rows else ""
 
     def accounted(self, answer: Answer, finding_ids: list[str]) -> list[Candidate]:
         disposals = {each.id: each for each in answer.candidates} if isinstance(answer, MergedAnswer) else {}
@@ -98,13 +102,14 @@ class Passes:
             for name, (source, claim) in self.claims.items()
         ]
 
-    def forget(self, directory: Path) -> None:
-        """Only a retry reuses a pass. After a verdict, the next deep review asks afresh."""
-        for saved in directory.glob("pass-*.json"):
+    def forget(self) -> None:
+        """Once every pass has counted, there is nothing to retry, and the next deep review asks afresh."""
+        if not any(record.failure for record in self.records):
             with suppress(OSError):
-                saved.unlink()
+                files.remove_tree(self._saved_in)
 
-    def _finished(self, saved: Path) -> Answer | None:
-        with suppress(OSError, ValueError, Unusable):
-            return self._expected.read(saved.read_text(encoding="utf-8"))
-        return None
+
+def _read(saved: Path) -> _Finished | None:
+    with suppress(OSError, ValueError, msgspec.MsgspecError):
+        return msgspec.json.decode(saved.read_bytes(), type=_Finished)
+    return None

@@ -1,39 +1,50 @@
 """Checking what a finding says about its place and its proof."""
 
+import copy
 import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import asdict
 
 from codex_review.git import kinds
 from codex_review.review.answer import Claim
+from codex_review.review.subject import Subject
 from codex_review.reviewers.protocol import Command
+from codex_review.store.reading import read_text
 from codex_review.store.record import Finding, Phase, Proof
 from codex_review.text import clip
 
 
-def checked_finding(
-    claim: Claim, phase: Phase, root: Path, cited: Callable[[str], str | bool], commands: Sequence[Command]
-) -> Finding:
+def checked_finding(claim: Claim, phase: Phase, root: Path, subject: Subject, commands: Sequence[Command]) -> Finding:
     finding = Finding(phase=phase, **asdict(claim))
     finding.line = claim.line if claim.line and 0 < claim.line < 2**31 else None
     finding.file = posixpath.normpath(claim.file).removeprefix(f"{root.as_posix()}/") if claim.file else None
     if finding.file:
-        _check_place(finding, cited(finding.file))
-        if kinds.has_secret_name(finding.file):
-            finding.quote = None
-    finding.ran = _proof(claim.proof, commands)
+        _check_place(finding, finding.quote, subject.cited(finding.file))
+        finding.quote = (
+            kinds.mask_keys(claim.quote) if claim.quote and not kinds.has_secret_name(finding.file) else None
+        )
+        finding.pre_existing = claim.pre_existing and not subject.is_new(finding.file, finding.code)
+    finding.ran = _proof(claim.proof, commands, root)
     return finding
 
 
-def _check_place(finding: Finding, text: str | bool) -> None:
+def follow(finding: Finding, subject: Subject) -> None:
+    """Keep an open finding on its code when the lines around it move."""
+    if finding.file and finding.code:
+        moved = copy.copy(finding)
+        _check_place(moved, finding.code, subject.cited(finding.file))
+        finding.line = moved.line
+
+
+def _check_place(finding: Finding, quote: str | None, text: str | bool) -> None:
     if isinstance(text, bool):
         finding.place = "unchecked" if text else "not found"
         return
     lines = text.removesuffix("\n").split("\n")
-    quoted = [_squeezed(line) for line in (finding.quote or "").split("\n") if line.strip()]
+    quoted = [_squeezed(line) for line in (quote or "").split("\n") if line.strip()]
     if quoted:
         whole = _squeezed(text)
         is_there = all(part in whole for part in quoted)
@@ -53,14 +64,22 @@ def _check_place(finding: Finding, text: str | bool) -> None:
     finding.code = kinds.mask_keys("\n".join(clip(line.rstrip(), 300) for line in shown))
 
 
-def _proof(named: str | None, commands: Sequence[Command]) -> Proof | None:
+def _proof(named: str | None, commands: Sequence[Command], root: Path) -> Proof | None:
     """Only the very command earns the mark: its exit code says nothing about a part of it."""
     wanted = _squeezed(named or "").strip("`")
     for command in reversed(commands):
         if wanted and _squeezed(command.text) == wanted:
-            names_secret = any(map(kinds.has_secret_name, re.split(r"""[\s'"<>|;()=]+""", command.text)))
-            return Proof(command.exit_code, "" if names_secret else kinds.mask_keys(command.output))
+            return Proof(command.exit_code, "" if _may_show_secrets(command, root) else kinds.mask_keys(command.output))
     return None
+
+
+def _may_show_secrets(command: Command, root: Path) -> bool:
+    """It names a file of secrets, as `grep -r` does in its output, or it printed a value from one."""
+    if any(map(kinds.has_secret_name, re.split(r"""[\s'"<>|;()=:]+""", f"{command.text} {command.output}"))):
+        return True
+    files = (path for path in root.iterdir() if kinds.has_secret_name(path.name) and path.is_file())
+    texts = (read_text(path) or "" for path in files if path.stat().st_size <= kinds.LARGE_BYTES)
+    return any(value in command.output for text in texts for value in re.findall(r"""=["' ]*([^\s"']{8,})""", text))
 
 
 def _squeezed(text: str) -> str:

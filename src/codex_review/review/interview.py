@@ -1,5 +1,6 @@
 """Getting one usable answer out of one session."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class Interview:
         self.tokens = Tokens()
         self.commands: list[Command] = []
         self.has_read = False
-        self.reply = ""
+        self.replies: list[str] = []
         self.notices: list[str] = []
 
     def answer(self, compose: Callable[[Session], str], expected: Expected) -> Answer:
@@ -51,7 +52,7 @@ class Interview:
         self.tokens += turn.tokens
         self.commands += turn.commands
         self.has_read |= turn.has_read
-        self.reply = turn.answer or turn.reply or self.reply
+        self.replies += filter(None, [turn.answer or turn.reply])
         self.session.briefed |= turn.answer is not None or turn.failure is None
         return turn
 
@@ -63,8 +64,13 @@ class Interview:
             return self._read(self.say(text, expected, saved_as), expected)
         except Unusable as problem:
             repair = prompt.template("repair", problem=str(problem))
+            self.notices.append(f"The first reply needed a repair turn: {one_line(str(problem))}")
+        was_serious = re.search(r'"severity"\s*:\s*"(critical|important)"', self.replies[-1] if self.replies else "")
         try:
-            return self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
+            answer = self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
+            if was_serious and answer.verdict == "APPROVED" and not answer.findings:
+                raise Unusable("it dropped the findings of the first reply.")
+            return answer
         except Unusable as problem:
             raise ReviewError(
                 f"The reviewer gave no usable answer, also when asked again: {one_line(str(problem))}",

@@ -74,7 +74,7 @@ def note_answers(cycle: Cycle, phase: Phase, number: int, text: str) -> None:
             if mentions:
                 start = text.rfind("\n", 0, mentions[-1].start()) + 1
                 passage = re.split(r"\n(?=\s*(?:[-*#]|F\d+\b|\n))", text[start : start + 2000])[0]
-                passage = clip(passage.strip().lstrip("-* "), 600)
+                passage = clip(re.sub(rf"^[-* ]*({finding.id}\W+)?", "", passage.strip()), 600)
                 if not any(event.kind == "answered" and event.text == passage for event in finding.history):
                     finding.history.append(Event(number, "answered", passage))
 
@@ -110,7 +110,7 @@ def add_findings(
     for new in raised:
         earlier = next((old for old in reversed(known) if _repeats(new, old)), None)
         new.repeats = earlier.id if earlier else None
-        new.repeats_waived = earlier is not None and (earlier.status == "waived" or earlier.repeats_waived)
+        new.repeats_waived = earlier is not None and _is_covered_by_waiver(new, earlier)
         new.late = (
             review >= LATE_FROM_REVIEW
             and new.severity == "important"
@@ -136,11 +136,21 @@ def _repeats(new: Finding, old: Finding) -> bool:
     return all(getattr(new, name) == getattr(old, name) for name in fields)
 
 
+def _is_covered_by_waiver(new: Finding, old: Finding) -> bool:
+    """The user accepted a risk of a certain size. A graver one needs their decision too."""
+    return (old.status == "waived" or old.repeats_waived) and _is_no_graver(new, old)
+
+
+def _is_no_graver(new: Finding, old: Finding) -> bool:
+    return SEVERITIES.index(old.severity) <= SEVERITIES.index(new.severity)
+
+
 def _adds_nothing(new: Finding, old: Finding, calibrated: bool) -> bool:
     return (
         old.status == "open"
         and old.phase == new.phase
-        and SEVERITIES.index(old.severity) <= SEVERITIES.index(new.severity)
+        and new.file in (None, old.file)
+        and _is_no_graver(new, old)
         and (blocks(old, calibrated) or not blocks(new, calibrated))
     )
 
@@ -164,5 +174,8 @@ def waive(cycle: Cycle, finding_id: str, reason: str) -> Finding:
     finding = waivable(cycle, finding_id)
     finding.status = "waived"
     finding.history.append(Event(len(cycle.rounds), "waived", reason))
+    for later in cycle.findings:
+        if later.repeats and (earlier := find(cycle, later.repeats)):
+            later.repeats_waived = _is_covered_by_waiver(later, earlier)
     cycle.last_request = ""
     return finding

@@ -38,6 +38,8 @@ def facts(result: Result) -> list[str]:
     for status in ("fixed", "withdrawn"):
         if ids := [finding.id for finding in result.settled if finding.status == status]:
             lines.append(f"{status.capitalize()}: {some(ids, limit=30)}")
+    if result.open_elsewhere:
+        lines.append(f"Still open in the other phase: {some(result.open_elsewhere, limit=30)}")
     return lines + [f"Note: {one_line(notice, 1000)}" for notice in done.notices]
 
 
@@ -61,15 +63,16 @@ def pass_lines(done: Round) -> list[str]:
     ran = ", ".join(f"{p.name} by {p.reviewer}{' (reused)' * p.reused}" for p in done.passes if not p.failure)
     outcomes = [each.outcome for each in done.candidates]
     tally = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in ("kept", "merged", "refuted"))
-    return [
-        f"Passes: {ran}. Candidates: {tally}",
-        *(f"Pass failed: {p.name} by {p.reviewer}. {one_line(p.failure)}" for p in done.passes if p.failure),
-    ]
+    return [f"Passes: {ran}. Candidates: {tally}", *failed_passes(done)]
+
+
+def failed_passes(done: Round) -> list[str]:
+    return [f"Pass failed: {p.name} by {p.reviewer}. {one_line(p.failure)}" for p in done.passes if p.failure]
 
 
 def candidates(done: Round) -> list[str]:
     return [
-        f"{each.id} ({each.source}) {one_line(each.title)}: {each.outcome}"
+        f"{each.id} ({each.source}, {each.severity}) {one_line(each.title)}: {each.outcome}"
         f"{f' as {each.finding}' if each.finding else ''}. {one_line(each.reason, 1000)}"
         for each in done.candidates
     ]

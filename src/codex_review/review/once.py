@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from codex_review.errors import ReviewError
 from codex_review.git.base import from_root
 from codex_review.git.command import Git
 from codex_review.review.preparation import Request
-from codex_review.review.result import Result
+from codex_review.review.result import Result, of_once
 from codex_review.review.round import conduct
 from codex_review.store.archive import archive
 from codex_review.store.branch import Store
@@ -33,9 +31,7 @@ def review_once(store: Store, config: Config, request: Request, tell: Callable[[
         if result.note is None:
             return result
         archived = archive(paths, store.load())
-        page = f"codex-review report {archived.name} --format html > ../review.html"
-        note = archived / result.note.relative_to(paths.home)
-        return replace(result, note=note, next=f"For a page to read or share, run: {page}")
+        return of_once(result, archived)
 
     return conduct(store, config, lambda: cycle, request, tell, finish)
 

@@ -10,7 +10,7 @@ from codex_review.review.attempt import remember_session, session_for, setting_f
 from codex_review.review.interview import Interview
 from codex_review.review.lifecycle import archive_present, previous_cycle, unsilence
 from codex_review.review.request import Text
-from codex_review.review.scope import default_scope
+from codex_review.review.scope import next_scope
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.store import files
@@ -42,7 +42,7 @@ def init(
         previous = previous_cycle(store)
         cycle = Cycle(phase="initialized", task_description=label, max_iterations=limit or config.max_iterations)
         cycle.claude_session, cycle.chosen_reviewer = claude_session(), reviewer
-        cycle.scope, cycle.left_out = default_scope(paths), task.left_out(paths.location.root)
+        cycle.scope, cycle.left_out = next_scope(paths, previous), task.left_out(paths.location.root)
         staged = store.stage()
         try:
             files.replace(staged / TASK, task.data)

@@ -20,7 +20,7 @@ def plan_changes(before: str, after: str) -> str | None:
 
     if not prompt.fits(before + after, 2 * prompt.WORK_BYTES):
         return None
-    old, new = (unix_lines(text).split("\n") for text in (before, after))
+    old, new = (unix_lines(text).removesuffix("\n").split("\n") for text in (before, after))
     return "\n".join(unified_diff(old, new, "previous plan", "this plan", lineterm=""))
 
 
@@ -58,6 +58,9 @@ class Plan:
             if file.is_relative_to(self._root) and file.exists():
                 readable = file.is_file() and file.stat().st_size <= kinds.LARGE_BYTES
                 return file.read_text("utf-8", "replace") if readable and not kinds.is_secret(file) else True
+        return False
+
+    def is_new(self, path: str, code: str) -> bool:
         return False
 
     def close(self, has_read: bool) -> None:

@@ -26,6 +26,13 @@ def real_reviews(cycle: Cycle, phase: Phase) -> int:
     return counters(cycle, phase)[1] - sum(each.stored for each in counted_rounds(cycle, phase))
 
 
+def may_be_deep(cycle: Cycle, phase: Phase, subject: str) -> bool:
+    """A phase's first round may, and so may a retry of one that lost a pass."""
+    rounds = counted_rounds(cycle, phase)
+    is_retry = bool(rounds) and rounds[-1].subject == subject and any(each.failure for each in rounds[-1].passes)
+    return is_retry or not counters(cycle, phase)[1]
+
+
 def complete(cycle: Cycle, done: Round) -> None:
     """Count a round whose answer is already in the ledger."""
     cycle.reviews_completed = counters(cycle, done.phase)[1] + 1

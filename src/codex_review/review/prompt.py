@@ -12,7 +12,7 @@ from codex_review.text import clip
 # Codex refuses a prompt over 1,048,576 characters, and a model reviews badly long before that.
 WORK_BYTES = 300_000
 CONTEXT_BYTES = 100_000
-_LEDGER_CHARACTERS = 100_000
+_LEDGER_CHARACTERS = 40_000
 
 
 def template(name: str, **values: str) -> str:
@@ -66,18 +66,29 @@ def findings_so_far(cycle: Cycle, phase: Phase) -> str:
     blocking = ledger.blockers(cycle, phase)
     others = [f for f in cycle.findings if f.status == "open" and not ledger.blocks(f, cycle.calibrated)]
     settled = [f for f in cycle.findings if f.status != "open" and (f.phase == phase or f.status == "waived")]
-    room = max(100, _LEDGER_CHARACTERS // max(1, len(cycle.findings)))
+    elsewhere = [f for f in ledger.all_blockers(cycle) if f.phase != phase]
     groups = {
         "Open blockers\n\nEach needs a ruling.": [_in_full(f) for f in blocking],
         "Open, and not blocking\n\nDo not report these again. Rule on one only if it is fixed or wrong.": [
             _in_brief(f) for f in others if f.phase == phase
         ],
+        "Still open from the other phase\n\nIf this work has the same defect, report it as a new finding.": [
+            _in_full(f) for f in elsewhere
+        ],
         "Settled\n\nThe user's waiver is final. Raise another again only if its defect has come back.": [
             f"{_in_brief(f)}: {f.status}. {clip(f.last_word(), 200)}" for f in settled
         ],
     }
-    lists = [f"## {title}\n\n" + "\n".join(clip(x, room) for x in rows) for title, rows in groups.items() if rows]
-    return "\n\n".join(lists if blocking else ["There are no open blockers.", *lists])
+    lists = [f"## {title}\n\n{within(rows, _LEDGER_CHARACTERS)}" for title, rows in groups.items() if rows]
+    return "\n\n".join(lists if blocking else ["## Open blockers\n\nNone, so `rulings` may be empty.", *lists])
+
+
+def within(rows: list[str], characters: int) -> str:
+    """All the rows, with the longest ones cut if they do not fit together."""
+    room = max(map(len, rows), default=0)
+    while room > 100 and sum(min(len(row), room) for row in rows) > characters:
+        room = room * 3 // 4
+    return "\n".join(clip(row, room) for row in rows)
 
 
 def _in_brief(finding: Finding) -> str:

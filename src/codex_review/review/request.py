@@ -33,8 +33,9 @@ class Text(Struct, frozen=True):
 
 
 def inline(text: str) -> Text:
-    data = text.encode(errors="surrogateescape")
-    return _checked(data, "The text on the command line", None)
+    if re.search("[\ud800-\udfff]", text):
+        raise ReviewError("The text on the command line is not UTF-8.", "Give it in a file that is saved as UTF-8.")
+    return _checked(text.encode(), "The text on the command line", None)
 
 
 def from_file(name: str) -> Text:
@@ -42,7 +43,7 @@ def from_file(name: str) -> Text:
         return _checked(sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b"", "Standard input", None)
     path = Path(os.path.abspath(os.path.expanduser(name)))
     try:
-        if path.is_file() and kinds.is_secret(path):
+        if path.is_file() and kinds.is_secret(path.resolve()):
             raise ReviewError(f"{path} looks like a file of secrets.", "Give the plan or description instead.")
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

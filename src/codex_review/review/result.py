@@ -1,12 +1,14 @@
-"""What a round came to, and the one thing to do next."""
+"""What a round came to."""
 
-import shlex
 from pathlib import Path
+from tempfile import gettempdir
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review.errors import ReviewError
 from codex_review.review import ledger, progression
+from codex_review.review.steps import next_step, step_for_a_person
 from codex_review.store.record import Cycle, Finding, Phase, Round
 from codex_review.text import count, one_line
 
@@ -17,6 +19,7 @@ class Result(Struct, kw_only=True):
     status: str
     phase: str
     next: str
+    for_a_person: str = ""
     iteration: int = 0
     limit: int = 0
     session: str = ""
@@ -26,6 +29,7 @@ class Result(Struct, kw_only=True):
     sections: dict[str, list[Finding]] = {}
     # The findings that this round closed.
     settled: list[Finding] = []
+    open_elsewhere: list[str] = []
     note: Path | None = None
 
 
@@ -36,6 +40,8 @@ def reviewed(cycle: Cycle, directory: Path, done: Round) -> Result:
         status=cycle.verdict.status if cycle.verdict else done.verdict,
         phase=done.phase,
         next=next_step(cycle),
+        for_a_person=step_for_a_person(cycle),
+        open_elsewhere=[f.id for f in ledger.all_blockers(cycle) if f.phase != done.phase],
         iteration=done.iteration,
         limit=done.limit,
         session=done.session,
@@ -62,7 +68,8 @@ def refused(error: ReviewError, phase: Phase, cycle: Cycle | None) -> Result:
 def latest(cycle: Cycle, directory: Path) -> Result | None:
     if cycle.failure:
         return failed(cycle)
-    return reviewed(cycle, directory, cycle.rounds[-1]) if cycle.rounds else None
+    stands = cycle.verdict or cycle.closed
+    return reviewed(cycle, directory, cycle.rounds[-1]) if cycle.rounds and stands else None
 
 
 def escalation(cycle: Cycle, phase: Phase, again: str) -> Result:
@@ -71,8 +78,9 @@ def escalation(cycle: Cycle, phase: Phase, again: str) -> Result:
     rounds = round_lines(progression.counted_rounds(cycle, phase))
     standing = [f"Open: {f.id} [{f.severity}] {one_line(f.title, 120)}" for f in ledger.blockers(cycle, phase)]
     heading = f"The limit of {count(cycle.max_iterations, phase + ' round')} is reached, so nothing was sent."
+    piped = " (with the same text on stdin)" * ("-file -" in again)
     choices = (
-        "Summarise the rounds for the user, and ask which to run:\n"
+        f"Summarise the rounds for the user, and ask which to run{piped}:\n"
         f"  one more round: {again} --max-iter {spent + 1}\n"
         f"  no limit: {again} --max-iter {max(NO_LIMIT, spent + 1)}\n"
         "  give up, with nothing approved: codex-review stop"
@@ -91,70 +99,13 @@ def round_lines(rounds: list[Round]) -> list[str]:
     ]
 
 
-def round_command(phase: Phase, plan_path: str = "") -> str:
-    if phase == "plan":
-        return f"codex-review plan --plan-file {shlex.quote(plan_path) if plan_path else 'PLAN_FILE'}"
-    return 'codex-review code "DESCRIPTION"'
-
-
-FIRST_STEP = f"Send a plan with `{round_command('plan')}`, or finished code with `{round_command('code')}`."
-
-
-def next_step(cycle: Cycle) -> str:
-    if cycle.failure:
-        return cycle.failure.fix
-    last = cycle.rounds[-1] if cycle.rounds else None
-    if cycle.closed:
-        return _after_code_approval(cycle, last)
-    if cycle.phase == "implementing":
-        return f"Implement the plan, then run: {round_command('code')}"
-    if last is None:
-        return FIRST_STEP
-    command = round_command(last.phase, last.plan_path)
-    if cycle.verdict is None:
-        return f"No verdict stands. When the {last.phase} is ready, run: {command}"
-    if cycle.verdict.status == "APPROVED":
-        return (
-            f"{_leftovers(cycle, 'plan')}Leave the plan file as it is and put it to the user (ExitPlanMode in "
-            "plan mode). Once they approve, run: codex-state set phase implementing"
-        )
-    return _after_changes_requested(cycle, last, command)
-
-
-def _after_code_approval(cycle: Cycle, last: Round | None) -> str:
-    if last and last.extent and last.extent.edited_meanwhile.total:
-        return (
-            "The approval does not cover the edits made during the round. "
-            f"Run `codex-state reset`, then: {round_command('code')}"
-        )
-    return f"{_leftovers(cycle, 'code')}The cycle is closed. Change nothing more; `codex-review check` confirms it."
-
-
-def _leftovers(cycle: Cycle, phase: Phase) -> str:
-    if not any(finding.phase == phase and finding.status == "open" for finding in cycle.findings):
-        return ""
-    return "Show the user the findings above, fix none unasked, and ask: now, a separate task, or never? "
-
-
-def _after_changes_requested(cycle: Cycle, last: Round, command: str) -> str:
-    blockers = ledger.blockers(cycle, last.phase)
-    waive = 'If they accept the risk: `codex-review waive {} --reason "THEIR REASON"`. Otherwise fix it and run: '
-    if stuck := [finding.id for finding in blockers if ledger.times_upheld(finding) >= 2]:
-        return f"{', '.join(stuck[:10])}: upheld twice, so ask the user. {waive.format(stuck[0])}{command}"
-    if _is_churning(cycle, last.phase):
-        return (
-            "Two rounds in a row block only on defects that fixes brought in, so ask the user whether to "
-            f"change the approach. To go on, fix them and run: {command}"
-        )
-    ids = ", ".join(finding.id for finding in blockers[:10]) + (" and the rest" if len(blockers) > 10 else "")
-    return (
-        f"Check {ids} against the code, then fix or dispute each by id under 'Addressed concerns', and run: {command}"
-    )
-
-
-def _is_churning(cycle: Cycle, phase: Phase) -> bool:
-    rounds = progression.counted_rounds(cycle, phase)
-    caused = {finding.id for finding in cycle.findings if finding.caused_by_last_change}
-    return len(rounds) > 2 and all(
-        each.blockers and caused.issuperset(each.blockers) and not each.stored for each in rounds[-2:]
+def of_once(result: Result, archived: Path) -> Result:
+    """A single review leads to no further round, and its note has moved to the archive."""
+    assert result.note
+    report = f"codex-review report {archived.name}"
+    return replace(
+        result,
+        note=archived / "notes" / result.note.name,
+        next=f"Nothing is pending. `{report}` prints this review as Markdown.",
+        for_a_person=f"For a page to read or share:\n  {report} --format html > {Path(gettempdir(), 'review.html')}",
     )

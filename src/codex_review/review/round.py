@@ -2,7 +2,6 @@
 
 import copy
 import hashlib
-import shlex
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,9 +13,10 @@ from codex_review.errors import NoSession, ReviewError, explain
 from codex_review.git.snapshot import read_large_ids
 from codex_review.review import progression
 from codex_review.review.attempt import Attempt, session_for
-from codex_review.review.note import file_note
+from codex_review.review.note import failed_passes, file_note
 from codex_review.review.preparation import Request, open_subject, rehearse
 from codex_review.review.result import Result, escalation, failed, reviewed
+from codex_review.review.steps import move_command
 from codex_review.review.subject import Subject
 from codex_review.reviewers import refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
@@ -77,8 +77,7 @@ def no_session(store: Store) -> NoSession:
         "by setting CODEX_SESSION_ID in .codex-review/config.env?"
     )
     for other in open_cycles_elsewhere(store.paths)[:3]:
-        move = shlex.join(["codex-state", "move", other.branch])
-        fix += f" If this is the task '{other.task_description}', bring its open cycle here: `{move}`."
+        fix += f" If this is the task '{other.task_description}', bring its open cycle here: `{move_command(other)}`."
     return NoSession(f"Branch {store.paths.branch} has no review session.", fix)
 
 
@@ -99,6 +98,7 @@ class _Conductor:
         self._reviewers = request.reviewers or config.reviewers
         if cycle.chosen_reviewer and not request.reviewers and cycle.chosen_reviewer != config.reviewers[0]:
             self._reviewers = (cycle.chosen_reviewer,)
+        self._chosen_before = cycle.chosen_reviewer
         self._deep = request.deep or config.depth == "deep"
 
     def run(self) -> Result:
@@ -124,7 +124,7 @@ class _Conductor:
         label = cycle.task_description or "(no label)"
         if cycle.rounds or cycle.reviews_completed:
             previous = cycle.rounds[-1].at if cycle.rounds else cycle.last_review_timestamp
-            self._tell(f"Continuing task: {label} (previous round {previous})")
+            self._tell(f"Continuing task: {label} (previous round {previous or 'unknown'})")
         elif not cycle.once:
             self._tell(f"Task: {label}")
 
@@ -194,21 +194,22 @@ class _Conductor:
             approvals=[*before.approvals],
         )
         attempt = Attempt(self._paths, self._hold, self._config, cycle, pending, subject, self._request)
-        deep = self._deep and not progression.counters(cycle, pending.phase)[1]
+        deep = self._deep and progression.may_be_deep(cycle, pending.phase, subject.digest)
         if self._request.deep and not deep:
             pending.notices.append("Only a phase's first round is deep. This one was an ordinary round.")
         started = time.monotonic()
         try:
-            self._save_request(pending)
+            if not deep or pending.phase == "plan":  # Passes must not come across the description.
+                self._save_request(pending)
             files.replace(directory / f"{pending.attempt}.log", "")
             subject.prepare(directory, pending.attempt)
             self._tell(f"Asking {pending.reviewer}: {pending.phase} review {pending.iteration}/{pending.limit}")
             attempt.run(self._reviewers, deep, self._tell)
             pending.seconds, pending.tokens = round(time.monotonic() - started, 2), attempt.tokens
-            cycle.last_request = key
+            cycle.last_request = "" if any(each.failure for each in pending.passes) else key
             result = self._record(cycle, pending)
         except (ReviewError, OSError) as error:
-            before.session_id = cycle.session_id
+            before.session_id, before.chosen_reviewer = cycle.session_id, self._chosen_before
             return self._record_failure(explain(error), pending, attempt, time.monotonic() - started)
         attempt.done()
         return result
@@ -231,6 +232,8 @@ class _Conductor:
 
     def _record_failure(self, error: ReviewError, pending: Round, attempt: Attempt, seconds: float) -> Result:
         cycle, cause = self._cycle, " ".join([*pending.notices, error.cause, "No iteration was spent."])
+        if any(not each.failure for each in pending.passes):
+            cause += "".join(f"\n{line}." for line in failed_passes(pending)) + "\nA retry reuses the finished passes."
         if attempt.reply:
             kept = self._paths.home / f"{pending.attempt}.reply.md"
             try:
@@ -241,6 +244,7 @@ class _Conductor:
         cycle.fail(pending.attempt, Failure(pending.phase, printable(cause), printable(error.fix)))
         _spend(cycle, seconds, attempt.tokens)
         with suppress(OSError):  # The failure may be that nothing can be written.
+            self._save_request(pending)
             self._store.save(cycle)
         return replace(failed(cycle), session=pending.session)
 

@@ -8,6 +8,7 @@ from codex_review.git import base
 from codex_review.git.command import Git
 from codex_review.git.objects import Objects, private_objects
 from codex_review.git.snapshot import Camera, Snapshot, read_large_ids
+from codex_review.review import ledger
 from codex_review.review.approvals import approvals_among
 from codex_review.store.archive import cycles_about
 from codex_review.store.paths import OBJECTS, Paths
@@ -22,6 +23,14 @@ def default_scope(paths: Paths) -> Scope:
     if not fork:
         return Scope("", "")
     return Scope(fork if fork == head else _after_approved_work(paths, git, fork), fork)
+
+
+def next_scope(paths: Paths, previous: Cycle | None) -> Scope:
+    """Starting a new cycle does not get code that was sent back, and then committed, out of review."""
+    scope, earlier = default_scope(paths), previous.scope if previous and ledger.blockers(previous, "code") else None
+    if earlier and earlier.start and Git(paths.location.root).is_ancestor(earlier.start, scope.start):
+        return Scope(earlier.start, earlier.fork)
+    return scope
 
 
 def _after_approved_work(paths: Paths, git: Git, fork: str) -> str:

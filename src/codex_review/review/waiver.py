@@ -4,7 +4,8 @@ from pathlib import Path
 
 from codex_review.errors import ReviewError
 from codex_review.review import ledger, progression, scope
-from codex_review.review.result import Result, reviewed, round_command
+from codex_review.review.result import Result, reviewed
+from codex_review.review.steps import round_command
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.reading import read_text
 from codex_review.store.record import Cycle, Finding, Round

@@ -23,5 +23,6 @@ def refuse_inside_sandbox() -> None:
         raise ReviewError(
             "This command is running inside Claude Code's sandbox, where the reviewer can reach "
             "neither its login nor the network.",
-            "Run the same command again with `dangerouslyDisableSandbox: true`.",
+            "Run the same command again with `dangerouslyDisableSandbox: true`. If that was set already, put the "
+            "text in a file and call the bare command with --description-file: no heredoc, pipe or backtick.",
         )

@@ -19,7 +19,7 @@ from codex_review.store.config import Config
 from codex_review.store.record import ReviewerName, Session, Tokens
 
 MINIMUM = (0, 142)
-_INSTALL = "Run `npm install -g @openai/codex@latest` (or set CODEX_BIN), then `codex-review doctor`."
+_INSTALL = "Have the user run `npm install -g @openai/codex@latest` (or set CODEX_BIN), then `codex-review doctor`."
 _SHORT_SECONDS = 60
 # These run outside the sandbox, or reach services in the user's name.
 _DISABLED = ("--disable", "hooks", "--disable", "apps", "--disable", "plugins")

@@ -12,7 +12,7 @@ _OTHER_SESSION = (
 )
 _WAYS_OUT = (
     "Ask the user: wait and run the same command again; add `--reviewer claude` to it; "
-    "or give up with `codex-review stop`."
+    "or, in a cycle, give up with `codex-review stop`."
 )
 _KNOWN = (
     (r"usage limit", "Codex's usage limit is reached.", _WAYS_OUT),
@@ -53,11 +53,12 @@ _KNOWN = (
 
 def classify(said: str, session_id: str) -> ReviewError:
     quoted = f"Codex said: {one_line(said[-1500:], 700)}"
-    if re.search(r"no rollout found|is archived", said):
+    if re.search(r"no rollout found|is archived|failed to read session metadata", said):
         return unknown_session(session_id)
     if "ran out of room" in said:
         return SessionLost(
-            f"The Codex session is too full to go on. {quoted}", f"Codex compacts it next time, so {RETRY}."
+            f"The Codex session is too full to go on. {quoted}",
+            "Run the same command again, or with less of the work if it happens twice.",
         )
     for pattern, cause, fix in _KNOWN:
         if re.search(pattern, said, re.IGNORECASE):
@@ -66,7 +67,9 @@ def classify(said: str, session_id: str) -> ReviewError:
 
 
 def unknown_session(session_id: str) -> SessionLost:
-    return SessionLost(f"Codex does not know the session {session_id}, or has archived it.", _OTHER_SESSION)
+    return SessionLost(
+        f"Codex does not know the session {session_id}: it is deleted, archived or damaged.", _OTHER_SESSION
+    )
 
 
 def unreachable(seconds: int, said: str) -> ReviewError:

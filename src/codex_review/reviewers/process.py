@@ -16,7 +16,7 @@ from codex_review.reviewers.protocol import RETRY, Setting
 
 _TICK_SECONDS = 0.05
 _LINE_BYTES = 8 * 1024 * 1024
-_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 _interrupted = threading.Event()
 

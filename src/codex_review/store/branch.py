@@ -62,6 +62,7 @@ class Store:
             if self.paths.directory == self.paths.staged:
                 self.promote_staged()
             files.remove_tree(self.paths.staged)
+            lock.end_orphans(Paths(self.paths.location, self.paths.branch, once=not self.paths.once))
             if hold.abandoned:
                 self._repair(hold.abandoned)
             hold.announce()
@@ -70,14 +71,16 @@ class Store:
     def claim(self) -> Path:
         """Make the branch's directory, marked as its own."""
         self._make_root()
-        while owners(home := self.paths.home) != [self.paths.branch]:
+        while True:
+            home, mark = self.paths.home, f"{self.paths.branch}\n"
             home.mkdir(parents=True, exist_ok=True)
-            if self.paths.branch in owners(home) or (not owners(home) and (home / OWNER).exists()):
-                files.replace(home / OWNER, f"{self.paths.branch}\n")
             # Creation is exclusive, so of two branches that want one name, one gets it.
             with suppress(FileExistsError), (home / OWNER).open("xb") as marker:
-                marker.write(f"{self.paths.branch}\n".encode())
-        return home
+                marker.write(mark.encode())
+            if owners(home) == [self.paths.branch]:
+                return home
+            if self.paths.home == home:  # The mark is empty, or was left by a `move` that was killed.
+                files.replace(home / OWNER, mark)
 
     def save(self, cycle: Cycle, directory: Path | None = None) -> None:
         """Replacing the record is the only commit point."""

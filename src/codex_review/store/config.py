@@ -127,7 +127,7 @@ def auto_review(path: Path) -> bool | None:
     """The one setting that hooks need. A fault elsewhere in the file neither turns them on nor off."""
     value = os.environ.get("AUTO_REVIEW", "")
     try:
-        text = _read(path)
+        text = _read(path, errors="replace")
         # Loading the parser would take half of an idle hook's time, and most files leave no doubt.
         mentions = text.upper().count("AUTO_REVIEW")
         plain = re.match(r"(?:[^'\"]*\n)?AUTO_REVIEW=(\w+)(\n|\Z)", text) if mentions == 1 else None
@@ -143,12 +143,12 @@ def auto_review(path: Path) -> bool | None:
         return None
 
 
-def _read(path: Path) -> str:
+def _read(path: Path, errors: str = "strict") -> str:
     if not os.path.exists(path) or os.path.islink(path) or os.path.islink(path.parent):
         return ""
     if path.stat().st_size > MAX_BYTES:
         raise ReviewError(f"{path} is over 1 MiB.", "Keep only settings in it.")
-    return unix_lines(decode(path.read_bytes(), str(path)))
+    return unix_lines(decode(path.read_bytes(), str(path), errors))
 
 
 def _bindings(text: str, path: Path) -> Iterator[tuple[str, str | None, str]]:
@@ -164,7 +164,15 @@ def _bindings(text: str, path: Path) -> Iterator[tuple[str, str | None, str]]:
         if binding.error or (binding.key and binding.value is None):
             yield clip(source.strip(), 80), None, where
         elif binding.key:
-            yield binding.key.upper(), binding.value, where
+            yield binding.key.upper(), _as_a_shell_reads(source) or binding.value, where
+
+
+def _as_a_shell_reads(line: str) -> str | None:
+    """A quoted value. The parser would turn the `\\n` of `"C:\\new"` into a line break."""
+    quoted = re.match(r"""[^=]*=[ \t]*(["'])((?:\\.|[^\\])*?)\1""", line, re.DOTALL)
+    if quoted is None:
+        return None
+    return re.sub(r'\\([$`"\\])', r"\1", quoted[2]) if quoted[1] == '"' else quoted[2]
 
 
 def _apply(config: Config, key: str, value: str, where: str) -> None:

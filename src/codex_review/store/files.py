@@ -43,9 +43,9 @@ def remove_tree(directory: Path) -> None:
     shutil.rmtree(directory, ignore_errors=True)
     if not directory.exists():
         return
-    # Build tools leave read-only directories behind.
-    for parent, folders, _ in os.walk(directory):
-        for folder in folders:
-            if not os.path.islink(path := os.path.join(parent, folder)):
+    # Build tools leave read-only directories and files behind.
+    for parent, folders, names in os.walk(directory):
+        for name in folders + names:
+            if not os.path.islink(path := os.path.join(parent, name)):
                 os.chmod(path, stat.S_IRWXU)
     shutil.rmtree(directory)

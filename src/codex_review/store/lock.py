@@ -79,7 +79,7 @@ def hold(paths: Paths, command: str) -> Iterator[Hold]:
         raise _busy(paths) from None
     try:
         abandoned = last_holder(paths)
-        _end_orphans(abandoned)
+        _end_reviewers(abandoned)
         files.remove_tree(paths.scratch)
         paths.scratch.mkdir()
         yield Hold(paths, command, abandoned)
@@ -114,7 +114,14 @@ def running(paths: Paths) -> Holder | None:
         return None
 
 
-def _end_orphans(abandoned: Holder | None) -> None:
+def end_orphans(paths: Paths) -> None:
+    """End the reviewers of a killed holder of another lock."""
+    holder = last_holder(paths)
+    if not running(paths):
+        _end_reviewers(holder)
+
+
+def _end_reviewers(abandoned: Holder | None) -> None:
     for pid, started in abandoned.reviewers if abandoned else ():
         from codex_review.processes import end_if_same
 
@@ -126,5 +133,6 @@ def _busy(paths: Paths) -> ReviewError:
     who = "another codex-review command"
     if holder:
         who = f"`codex-review {holder.command}` (pid {holder.pid}, for {time.time() - holder.since:.0f} s)"
-    wait = "Let it finish" if paths.once else "Run `codex-review wait` for its result"
-    return ReviewError(f"Branch {paths.branch} is busy: it is held by {who}.", f"{wait}, then try again.")
+    wait = "Run `codex-review wait` for its result"
+    cancel = f" To cancel it instead, the user can run `kill {holder.pid}`." if holder else ""
+    return ReviewError(f"Branch {paths.branch} is busy: it is held by {who}.", f"{wait}, then try again.{cancel}")

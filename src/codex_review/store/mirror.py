@@ -18,13 +18,26 @@ def write_mirror(directory: Path, cycle: Cycle) -> None:
         "current_session.txt": f"{cycle.claude_session}\n" if cycle.claude_session else None,
         "summary.json": None,
     }
-    if cycle.latest_plan and (plan := directory / cycle.latest_plan).is_file():
-        contents["plan.md"] = plan.read_bytes()
     for name, content in contents.items():
         if content is None:
             (directory / name).unlink(missing_ok=True)
         else:
             files.replace(directory / name, content)
+    if cycle.latest_plan and (directory / cycle.latest_plan).is_file():
+        _mirror_plan(directory, directory / cycle.latest_plan)
+
+
+def _mirror_plan(directory: Path, latest: Path) -> None:
+    """People keep their own plan under this name, so it changes only with a newer plan, and never loses a text."""
+    shown = directory / "plan.md"
+    if shown.exists():
+        if shown.stat().st_mtime_ns > latest.stat().st_mtime_ns:
+            return
+        text = shown.read_bytes()
+        stored = (latest, *directory.glob("codex-plan-*.request.md"), *directory.glob("plan-edited*.md"))
+        if not any(path.stat().st_size == len(text) and path.read_bytes() == text for path in stored):
+            shown.rename(directory / f"{files.free_stem(directory, 'plan.earlier', '.md')}.md")
+    files.replace(shown, latest.read_bytes())
 
 
 def remove_verdict(directory: Path) -> None:

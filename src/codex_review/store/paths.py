@@ -30,10 +30,12 @@ class Paths:
         self.stopped = self.root / ".stopped"
         self._slug = self.branch.replace("/", "-")
         shortened = self._slug.encode()[:_NAME_BYTES].decode(errors="ignore")
-        self._unique = f"{shortened}~{zlib.crc32(self.branch.encode()):08x}"
+        # Claude Code refuses to read a path with a digit after a tilde, which could be a Windows short name.
+        self._unique = f"{shortened}~id{zlib.crc32(self.branch.encode()):08x}"
         self.run = self.root / ".run" / (self._unique + "~once" * once)
         self.staged = self.run / "staged"
         self.scratch = self.run / "scratch"
+        self.passes = self.run / "passes"
         self.large_ids = self.run / "large-files.json"
 
     @property
@@ -67,7 +69,15 @@ def holds_state(directory: Path) -> bool:
 
 def owners(directory: Path) -> list[str]:
     """The branch that a directory belongs to. During `move` there are two."""
+    marked = _lines(directory / OWNER)
+    # The shell plugin leaves no mark. Its status page settles it only where the name has a slash.
+    return marked or [
+        line[10:] for line in _lines(directory / "STATUS.md") if line[:10] == "- Branch: " and "/" in line
+    ]
+
+
+def _lines(path: Path) -> list[str]:
     try:
-        return (directory / OWNER).read_bytes().decode(errors="replace").split("\n")[:-1]
+        return [line.decode(errors="replace") for line in path.read_bytes().splitlines()]
     except (FileNotFoundError, NotADirectoryError):
         return []

@@ -127,7 +127,7 @@ class Extent(Struct, kw_only=True):
     not_shown: Names = field(default_factory=Names)
     nested: Names = field(default_factory=Names)
     edited_meanwhile: Names = field(default_factory=Names)
-    untracked_secrets: dict[str, ObjectId] = {}
+    new_secrets: dict[str, ObjectId] = {}
     left_out: dict[str, str] = {}
 
 
@@ -247,11 +247,24 @@ class Cycle(Struct, kw_only=True):
     tokens: Tokens = Tokens()
 
     def __post_init__(self) -> None:
-        approved = [each.round for each in self.approvals]
-        if [each.number for each in self.rounds] != list(range(1, len(self.rounds) + 1)):
+        numbers = range(1, len(self.rounds) + 1)
+        code_rounds = {each.number for each in self.rounds if each.extent}
+        if [each.number for each in self.rounds] != list(numbers):
             raise ValueError("its rounds are not numbered in order")
-        if not all(0 < number <= len(self.rounds) and self.rounds[number - 1].extent for number in approved):
+        if code_rounds != {each.number for each in self.rounds if each.phase == "code"}:
+            raise ValueError("a code round has no scope")
+        if any(each.round not in code_rounds for each in self.approvals):
             raise ValueError("an approval names no code round")
+        if any(event.round not in numbers for finding in self.findings for event in finding.history):
+            raise ValueError("a finding names no round")
+        claimed = self.verdict
+        if (
+            claimed
+            and claimed.subject
+            and (claimed.status, claimed.phase) == ("APPROVED", "code")
+            and not self.approvals
+        ):
+            raise ValueError("its verdict has no approval behind it")
 
     def state(self) -> dict[str, str | int]:
         return {name: getattr(self, name) for name in STATE_FIELDS}

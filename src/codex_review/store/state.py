@@ -16,6 +16,7 @@ def effective_state(store: Store) -> dict[str, str | int]:
 
 def get_field(store: Store, name: str) -> str | int:
     if name == "verdict":
+        store.load()  # Beside a damaged record, the word means nothing.
         return "" if store.distrust else read_verdict(store.paths.directory) or ""
     if name not in STATE_FIELDS:
         raise unknown_field(name, (*STATE_FIELDS, "verdict"))
