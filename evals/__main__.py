@@ -16,6 +16,8 @@ from evals.case import Case, load_cases
 from evals.workspace import repository
 
 MODES = ("ordinary", "deep", "builtin")
+# A refused login or a spent quota fails every review, while one failure may be chance.
+FAILURES_IN_A_ROW = 3
 
 Planned = list[tuple[Case, str]]
 
@@ -86,6 +88,9 @@ def run(planned: Planned, config: Config) -> list[scoring.Scored]:
     results = []
     with suppress(KeyboardInterrupt):
         for case, mode in planned:
+            if sum(each.outcome == "error" for each in results[-FAILURES_IN_A_ROW:]) == FAILURES_IN_A_ROW:
+                tell(f"Stopped: {FAILURES_IN_A_ROW} reviews in a row failed. Correct the cause above, then run again.")
+                break
             results.append(review_one(case, mode, config))
             tell(f"[{len(results)}/{len(planned)}] {report.progress(results[-1])}")
     return results

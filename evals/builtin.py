@@ -12,9 +12,10 @@ from codex_review.reviewers.codex import Codex
 from codex_review.reviewers.protocol import Setting
 from codex_review.store.config import Config
 from codex_review.store.record import Session, Tokens
+from evals import builtin_answer
 from evals.case import Case
 from evals.environment import codex_home
-from evals.review import Finding, Review
+from evals.review import Review
 
 
 class _BuiltInReview(Codex):
@@ -34,7 +35,13 @@ class _BuiltInReview(Codex):
 
 def require_same_model(config: Config) -> None:
     path = codex_home() / "config.toml"
-    if not config.model and path.exists() and "review_model" in tomllib.loads(path.read_text(encoding="utf-8")):
+    try:
+        theirs = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise ReviewError(
+            f"Codex's configuration {path} cannot be read: {error}.", "Correct it, then run the same command again."
+        ) from None
+    if not config.model and "review_model" in theirs:
         raise ReviewError(
             f"{path} sets review_model, which only the built-in review would use.",
             "Set CODEX_MODEL to the model that every mode is to use.",
@@ -55,22 +62,7 @@ def review(case: Case, root: Path, config: Config) -> Review:
     if failure:
         return Review(error=failure.cause)
     output, tokens = _recorded(turn.session.id)
-    # Codex exits 0 when the model's answer is missing or is not JSON.
-    if not output or not output["overall_correctness"]:
-        return Review(tokens=tokens, error=f"Codex recorded no verdict. It said: {turn.reply[:300]}")
-    incorrect = "incorrect" in output["overall_correctness"]
-    blocking = [_finding(each, root) for each in output["findings"] if _blocks(each["priority"], incorrect)]
-    return Review(incorrect or bool(blocking), blocking, tokens)
-
-
-def _blocks(priority: int, incorrect: bool) -> bool:
-    """P2 is Codex's "normal". It blocks when the review as a whole rejects the patch."""
-    return priority <= (2 if incorrect else 1)
-
-
-def _finding(found: dict, root: Path) -> Finding:
-    file = found["code_location"]["absolute_file_path"].removeprefix(f"{root}/")
-    return Finding(file, f"{found['title']}\n{found['body']}")
+    return builtin_answer.read(output, root, tokens)
 
 
 def _recorded(thread: str) -> tuple[dict | None, Tokens | None]:

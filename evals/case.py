@@ -16,8 +16,15 @@ class Label(Struct, forbid_unknown_fields=True):
     file: str | None = None
     # Untouched files without which the fault cannot be seen.
     seen_from: list[str] = []
-    # Regular expressions that a description of the fault matches, all of them.
+    # Regular expressions for the fault's mechanism. A finding must match all of them.
     terms: list[str] = []
+
+
+class Examples(Struct, forbid_unknown_fields=True):
+    """Findings that the label's terms must accept and refuse. The terms were written to fit them."""
+
+    right: list[str] = []
+    wrong: list[str] = []
 
 
 class Correction(Struct, forbid_unknown_fields=True):
@@ -37,6 +44,7 @@ class Case(Struct, forbid_unknown_fields=True, kw_only=True):
     plan: str = ""
     # The reviewer sees nothing below this line.
     label: Label
+    examples: Examples = msgspec.field(default_factory=Examples)
     check: str = ""
     correction: Correction | None = None
 

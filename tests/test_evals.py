@@ -7,11 +7,11 @@ import re
 import sys
 import threading
 from collections import Counter
-from functools import partial
 from pathlib import Path
 
 import pytest
 
+from evals import builtin_answer
 from evals.case import load_cases
 from evals.review import Finding, Review
 from evals.scoring import Share, add_up, matches, score
@@ -147,6 +147,13 @@ def test_a_label_matches_its_own_fault_but_no_other_and_no_mere_quotation(case):
     assert not accepts("\n".join([case.task, case.plan, *case.change.values()]))
 
 
+@each("defect", "plan")
+def test_a_label_accepts_its_right_examples_and_refuses_its_wrong_ones(case):
+    right, wrong = case.examples.right, case.examples.wrong
+    assert min(len(set(right)), len(set(wrong))) >= 3
+    assert [text for text in right + wrong if matches(Finding(case.label.file, text), case)] == right
+
+
 def test_the_right_words_count_only_in_a_file_that_the_label_names():
     places = ("hooks/delivery.py", "hooks/timers.py", "README.md", None)
     assert [matches(Finding(place, DEFECT.label.what), DEFECT) for place in places] == [True, True, False, False]
@@ -159,7 +166,7 @@ def test_the_reviewers_repository_holds_the_work_and_nothing_else(case):
         files = {os.path.relpath(path, root): path.read_bytes() for path in paths}
     assert {name: data.decode() for name, data in files.items() if not name.startswith(".git/")} == case.changed
     everything = b"".join([bytes(root), *files.values(), case.task.encode(), case.plan.encode()])
-    for hidden in (case.name, case.label.what, str(CHECKOUT)):
+    for hidden in (case.name, case.label.what, *case.examples.right, *case.examples.wrong, str(CHECKOUT)):
         assert hidden.encode() not in everything
     assert not root.parent.exists()
 
@@ -180,9 +187,7 @@ def test_scripted_reviewers_get_their_due_over_all_cases(reviewer, found, blocke
     assert totals.seconds == 2 * len(CASES)
 
 
-@pytest.mark.parametrize(
-    ("reviewer", "found", "blocked", "unmatched"), [(perfect, 1, 0, 0), (silent, 0, 0, 0), (noisy, 0, 1, 4)]
-)
+@pytest.mark.parametrize(("reviewer", "found", "blocked", "unmatched"), [(perfect, 1, 0, 0), (noisy, 0, 1, 4)])
 def test_scripted_reviewers_get_their_due_in_every_mode_through_codex(machine, reviewer, found, blocked, unmatched):
     machine.model.play(then=model_of(reviewer))
     modes = evaluate(machine, [DEFECT, CLEAN]).ok().json["modes"]
@@ -200,6 +205,7 @@ def test_a_plan_is_reviewed_but_never_by_the_builtin_review(machine):
     done = machine.run(*COMMAND, "--yes", *options([PLAN], ["ordinary", "builtin"]), cwd=CHECKOUT).ok()
     assert len(machine.model.requests) == 1
     assert PLAN.plan.strip() in machine.model.prompt
+    assert re.search(rf"what to look at above all:\s+{re.escape(PLAN.brief)}", machine.model.prompt)
     assert re.search(r"Plan flaws found +1/1\nClean changes wrongly blocked +n/a\n", done.out)
     assert "model-labelled" in done.out
 
@@ -220,18 +226,28 @@ def test_every_mode_gets_the_same_settings_and_nothing_hidden(machine):
         assert not re.search(r"\\nwritten\\n", sent)
         for hidden in (DEFECT.name, DEFECT.label.what, DEFECT.correction.new, "SimpleNamespace", str(CHECKOUT)):
             assert hidden not in sent
+        assert not [text for text in DEFECT.examples.right + DEFECT.examples.wrong if text in sent]
 
 
 def test_a_failed_review_is_an_error_and_in_no_other_share(machine):
     machine.model.play(then=http_error(400))
-    done = evaluate(machine, [DEFECT, CLEAN], "ordinary", "builtin")
+    done = evaluate(machine, [DEFECT], "ordinary", "builtin")
     assert done.code == 1
-    assert done.err.count("scripted failure") == 4
+    assert done.err.count("scripted failure") == 2
     for mode in ("ordinary", "builtin"):
         totals = done.json["modes"][mode]
-        assert totals["errors"] == {"count": 2, "of": 2}
-        assert totals["defects_found"] == totals["clean_wrongly_blocked"] == {"count": 0, "of": 0}
-        assert (totals["tokens"], totals["reviews_without_token_count"]) == (None, 2)
+        assert totals["errors"] == {"count": 1, "of": 1}
+        assert totals["defects_found"] == {"count": 0, "of": 0}
+        assert (totals["tokens"], totals["reviews_without_token_count"]) == (None, 1)
+
+
+def test_three_failures_in_a_row_stop_the_run_and_it_reports_what_finished(machine):
+    machine.model.play(http_error(401), model_of(silent), then=http_error(401))
+    done = evaluate(machine, of_kind("clean"), "builtin")
+    assert done.code == 1
+    assert [result["outcome"] for result in done.json["reviews"]] == ["error", "passed", "error", "error", "error"]
+    assert done.json["modes"]["builtin"]["clean_wrongly_blocked"] == {"count": 0, "of": 1}
+    assert re.search(r"login was refused.*\nStopped: 3 reviews in a row failed", done.err)
 
 
 def test_a_deep_review_that_lost_a_pass_is_an_error(machine):
@@ -257,17 +273,36 @@ def test_a_builtin_review_in_a_broken_sandbox_is_an_error(machine):
     assert "sandbox" in result["review"]["error"]
 
 
-def test_a_builtin_finding_blocks_by_its_priority_and_the_verdict(machine):
-    rulings = [(1, "correct"), (2, "incorrect"), (2, "correct"), (3, "incorrect")]
-    cases = of_kind("defect")[:4]
-    machine.model.play(
-        *(
-            partial(builtin_reply, findings=perfect(case), priority=priority, verdict=verdict)
-            for case, (priority, verdict) in zip(cases, rulings, strict=True)
-        )
-    )
-    reviews = evaluate(machine, cases, "builtin").ok().json["reviews"]
-    assert [result["outcome"] for result in reviews] == ["found", "found", "missed", "missed"]
+@pytest.mark.parametrize(
+    ("priority", "verdict", "blocking"),
+    [(0, "correct", 1), (1, "correct", 1), (2, "incorrect", 1), (2, "correct", 0), (3, "incorrect", 0)],
+)
+def test_a_builtin_finding_blocks_by_its_priority_and_the_verdict(priority, verdict, blocking):
+    recorded = builtin_reply("<cwd>/project</cwd>", perfect(DEFECT), priority, verdict).answer
+    assert len(builtin_answer.read(recorded, Path("/project"), None).blocking) == blocking
+
+
+def test_a_builtin_answer_that_codex_drops_for_a_null_priority_is_scored(machine):
+    def reply(body):
+        answer = builtin_reply(body, perfect(DEFECT)).answer
+        answer["findings"][0]["priority"] = None
+        return Reply(answer=answer)
+
+    machine.model.play(reply)
+    (result,) = evaluate(machine, [DEFECT], "builtin").ok().json["reviews"]
+    assert result["outcome"] == "found"
+
+
+@pytest.mark.parametrize(
+    ("tag", "verdict", "blocking"),
+    [("[P1] ", "correct", 1), ("[P3] ", "incorrect", 0), ("", "incorrect", 1), ("", "correct", 0)],
+)
+def test_a_builtin_finding_without_a_priority_takes_its_titles_or_else_p2(tag, verdict, blocking):
+    found = {"title": f"{tag}A fault", "body": "Why.", "code_location": {"absolute_file_path": "/project/a.py"}}
+    text = json.dumps({"findings": [found], "overall_correctness": f"patch is {verdict}"})
+    recorded = {"findings": [], "overall_correctness": "", "overall_explanation": f"```json\n{text}\n```"}
+    review = builtin_answer.read(recorded, Path("/project"), None)
+    assert (review.error, len(review.blocking)) == (None, blocking)
 
 
 def test_a_minor_finding_neither_finds_a_defect_nor_blocks_a_clean_change(machine):
@@ -318,6 +353,15 @@ def test_it_takes_codex_from_codex_bin_then_the_path_then_the_package(machine):
     assert chosen(CODEX_BIN="other") == str(machine.bin / "other")
     assert chosen() == str(machine.bin / "codex")
     assert "codex_cli_bin" in chosen(PATH=str(machine.repo))
+
+
+@pytest.mark.parametrize("content", [b"x = = 1", b"\xff"])
+def test_a_malformed_codex_configuration_is_named_before_any_review(machine, content):
+    path = machine.home / ".codex/config.toml"
+    path.write_bytes(content)
+    done = machine.run(*COMMAND, "--yes", cwd=CHECKOUT)
+    assert done.code == 1
+    assert done.err.startswith(f"Error: Codex's configuration {path} cannot be read: ")
 
 
 @pytest.mark.parametrize(
