@@ -26,11 +26,7 @@ from codex_review.text import one_line
 @options.max_iter
 @click.option("--reviewer", type=click.Choice(["codex", "claude"], case_sensitive=False), help="Who reviews.")
 def init(
-    task: str | None,
-    files: tuple[str, ...],
-    label: str | None,
-    limit: int | None,
-    reviewer: ReviewerName | None,
+    task: str | None, files: tuple[str, ...], label: str | None, limit: int | None, reviewer: ReviewerName | None
 ) -> None:
     """Start a cycle for a task, and archive the branch's previous one."""
     text = options.one_text(task, files, "task")

@@ -51,11 +51,7 @@ def parse_and_run(program: str, args: list[str]) -> int | None:
         raise ReviewError("The command's name must come first.", "Leave out the `--`.")
     try:
         code: int | None = command.main(
-            args,
-            prog_name=program,
-            standalone_mode=False,
-            help_option_names=["-h", "--help"],
-            max_content_width=100,
+            args, prog_name=program, standalone_mode=False, help_option_names=["-h", "--help"], max_content_width=100
         )
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()

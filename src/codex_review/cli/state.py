@@ -37,9 +37,7 @@ def get(field: str) -> None:
 
 
 @state.command(
-    "set",
-    context_settings={"ignore_unknown_options": True},
-    epilog=examples("codex-state set phase implementing"),
+    "set", context_settings={"ignore_unknown_options": True}, epilog=examples("codex-state set phase implementing")
 )
 @click.argument("field")
 @click.argument("value")

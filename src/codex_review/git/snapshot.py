@@ -55,11 +55,7 @@ class Camera:
     """
 
     def __init__(
-        self,
-        objects: Objects,
-        pathspecs: Sequence[str],
-        left_out: Mapping[str, str],
-        large_ids: dict[str, str],
+        self, objects: Objects, pathspecs: Sequence[str], left_out: Mapping[str, str], large_ids: dict[str, str]
     ) -> None:
         self._objects = objects
         self._root = objects.location.root

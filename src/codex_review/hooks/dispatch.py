@@ -42,11 +42,7 @@ class Event:
 
 def denial(reason: str) -> Reply:
     reason += "\nIf the user wants to go on without a review, they can approve: codex-review stop"
-    decision = {
-        "hookEventName": "PreToolUse",
-        "permissionDecision": "deny",
-        "permissionDecisionReason": reason,
-    }
+    decision = {"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason}
     return {"hookSpecificOutput": decision}
 
 

@@ -146,6 +146,5 @@ def _write(settings: dict[str, Any]) -> None:
 
 def _unusable(reason: object) -> ReviewError:
     return ReviewError(
-        f"{path()} cannot be parsed ({reason}), so it was left alone.",
-        "Correct it, then run `codex-review setup`.",
+        f"{path()} cannot be parsed ({reason}), so it was left alone.", "Correct it, then run `codex-review setup`."
     )

@@ -27,17 +27,7 @@ def finding_data(finding: Finding) -> Data:
 def scope_data(extent: Extent) -> Data:
     return {"base": extent.base_name} | _pick(
         extent,
-        *(
-            "tree",
-            "paths",
-            "files",
-            "added",
-            "removed",
-            "listed_only",
-            "not_shown",
-            "nested",
-            "edited_meanwhile",
-        ),
+        *("tree", "paths", "files", "added", "removed", "listed_only", "not_shown", "nested", "edited_meanwhile"),
     )
 
 
@@ -52,11 +42,7 @@ def round_data(done: Round) -> Data:
 def result_data(result: Result) -> Data:
     lists = {
         key: [finding_data(finding) for finding in result.sections.get(title, ())]
-        for key, title in (
-            ("blocking", "Blocking"),
-            ("non_blocking", "Non-blocking"),
-            ("pre_existing", "Pre-existing"),
-        )
+        for key, title in (("blocking", "Blocking"), ("non_blocking", "Non-blocking"), ("pre_existing", "Pre-existing"))
     }
     return {
         **_pick(result, "status", "phase", "iteration"),

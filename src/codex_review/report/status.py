@@ -76,11 +76,7 @@ def status_text(store: Store, for_a_person: bool) -> str:
     if now.cycle and now.cycle.failure:
         lines.append(f"Last attempt, at a {now.cycle.failure.phase} round: {one_line(now.cycle.failure.cause, 1000)}")
     lines.append(f"Code approval: {_approval(now.coverage)}")
-    for title, findings in (
-        ("Blocking", now.blocking),
-        ("Open, not blocking", now.others),
-        ("Waived", now.waived),
-    ):
+    for title, findings in (("Blocking", now.blocking), ("Open, not blocking", now.others), ("Waived", now.waived)):
         if findings:
             lines += [f"{title} ({len(findings)}):", *map(note.in_brief, findings[:20])]
     return "\n".join([*lines, f"Next: {inert(now.next)}"])
@@ -119,15 +115,7 @@ def branch_table(rows: list[Row]) -> str:
     return table(
         ("BRANCH", "STATE", "PHASE", "ROUND", "LAST", "BLOCKERS", "TASK"),
         [
-            (
-                r.branch,
-                r.state,
-                r.phase,
-                f"{r.iteration}/{r.max_iterations}",
-                r.last_status or "-",
-                r.blockers,
-                r.task,
-            )
+            (r.branch, r.state, r.phase, f"{r.iteration}/{r.max_iterations}", r.last_status or "-", r.blockers, r.task)
             for r in rows
         ],
     )

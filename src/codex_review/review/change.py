@@ -97,9 +97,7 @@ class CodeChange:
         self._seen = {
             name: same.get(name)
             or Seen(
-                c.old,
-                c.new,
-                "listed" if c.path in self._listed else "shown" if c.path in selection.paths else "unread",
+                c.old, c.new, "listed" if c.path in self._listed else "shown" if c.path in selection.paths else "unread"
             )
             for name, c in self._changes.items()
         }

@@ -94,11 +94,7 @@ def apply_ruling(cycle: Cycle, phase: Phase, number: int, finding_id: str, statu
 
 
 def add_findings(
-    cycle: Cycle,
-    number: int,
-    raised: Sequence[Finding],
-    review: int,
-    seen_before: Callable[[str | None], bool],
+    cycle: Cycle, number: int, raised: Sequence[Finding], review: int, seen_before: Callable[[str | None], bool]
 ) -> list[str]:
     """Enter a round's findings and return the id that each has in the ledger.
 

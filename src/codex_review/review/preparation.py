@@ -35,10 +35,7 @@ class Request(Struct, kw_only=True):
         words = ["codex-review", self.phase]
         short = len(self.text.text) <= 500 and self.text.text.isprintable() and self.text.text[0] != "-"
         if self.text.path or self.phase == "plan" or not short:
-            words += [
-                "--plan-file" if self.phase == "plan" else "--description-file",
-                str(self.text.path or "-"),
-            ]
+            words += ["--plan-file" if self.phase == "plan" else "--description-file", str(self.text.path or "-")]
         else:
             words.append(self.text.text)
         words += ["--base", self.base] if self.base else []

@@ -1,7 +1,6 @@
 """A round from request to record."""
 
 import copy
-import hashlib
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 from codex_review.errors import NoSession, ReviewError, explain
 from codex_review.git.snapshot import read_large_ids
 from codex_review.review import progression
-from codex_review.review.attempt import Attempt, session_for
+from codex_review.review.attempt import Attempt, save_request, session_for
 from codex_review.review.note import failed_passes, file_note
 from codex_review.review.preparation import Request, open_subject, rehearse
 from codex_review.review.result import Result, escalation, failed, reviewed
@@ -26,15 +25,8 @@ from codex_review.store.branch import Store, claude_session
 from codex_review.store.config import Config
 from codex_review.store.lock import Hold
 from codex_review.store.mirror import remove_verdict
-from codex_review.store.record import (
-    Cycle,
-    Failure,
-    Names,
-    Round,
-    Tokens,
-    now,
-)
-from codex_review.text import file_name, printable
+from codex_review.store.record import Cycle, Failure, Names, Round, Tokens, now
+from codex_review.text import digest_of, file_name, printable
 
 
 def run_round(store: Store, config: Config, request: Request, tell: Callable[[str], None]) -> Result:
@@ -133,18 +125,11 @@ class _Conductor:
         cycle, config = self._cycle, self._config
         parts = (
             (self._request.phase, self._request.text.digest, subject.digest, subject.surroundings()),
-            (
-                self._reviewers,
-                self._deep,
-                config.session_id,
-                config.model,
-                config.claude_model,
-                config.effort,
-            ),
+            (self._reviewers, self._deep, config.session_id, config.model, config.claude_model, config.effort),
             (config.fast_mode, config.plan_guide, config.code_guide, config.calibrated, config.yolo),
             cycle.approved_plan.digest if cycle.approved_plan and self._request.phase == "code" else "",
         )
-        return hashlib.sha256(ascii(parts).encode()).hexdigest()
+        return digest_of(ascii(parts))
 
     def _begin(self, subject: Subject) -> Round:
         cycle, phase, directory = self._cycle, self._request.phase, self._store.claim()
@@ -188,10 +173,7 @@ class _Conductor:
         before, directory = self._cycle, self._paths.home
         # Everything that an answer changes is changed in a copy, so that a failure leaves no trace of it.
         cycle = replace(
-            before,
-            findings=copy.deepcopy(before.findings),
-            rounds=[*before.rounds],
-            approvals=[*before.approvals],
+            before, findings=copy.deepcopy(before.findings), rounds=[*before.rounds], approvals=[*before.approvals]
         )
         attempt = Attempt(self._paths, self._hold, self._config, cycle, pending, subject, self._request)
         deep = self._deep and progression.may_be_deep(cycle, pending.phase, subject.digest)
@@ -215,7 +197,7 @@ class _Conductor:
         return result
 
     def _save_request(self, pending: Round) -> None:
-        files.replace(self._paths.home / progression.request_file(pending), self._request.text.data)
+        save_request(self._paths.home, pending, self._request.text)
 
     def _record(self, cycle: Cycle, done: Round) -> Result:
         done = replace(done, at=now(), order=time.time_ns())

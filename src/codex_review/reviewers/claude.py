@@ -165,15 +165,9 @@ def _classify(said: str, status: int | None) -> ReviewError:
     if re.search(r"No conversation found|[Pp]rompt is too long", said):
         return SessionLost(f"The Claude session is gone, or too full to go on. {quoted}", f"Please {RETRY}.")
     if status in (401, 403) or "/login" in said:
-        cause, fix = (
-            "Claude Code is not logged in, or its login was refused.",
-            "Have the user log in to `claude`",
-        )
+        cause, fix = ("Claude Code is not logged in, or its login was refused.", "Have the user log in to `claude`")
     elif status == 429:
-        cause, fix = (
-            "Claude's rate limit or usage limit is reached.",
-            "Give up with `codex-review stop`, or wait",
-        )
+        cause, fix = ("Claude's rate limit or usage limit is reached.", "Give up with `codex-review stop`, or wait")
     elif status == 404:
         cause, fix = "The service does not offer this model.", "Correct CODEX_CLAUDE_MODEL"
     elif status and status >= 500:

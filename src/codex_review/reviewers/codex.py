@@ -50,11 +50,7 @@ class Codex:
                 _call(server, "initialize", {"clientInfo": client})
                 start = {"cwd": str(setting.root)}
                 thread = _call(server, "thread/start", start, b'{"method":"initialized"}\n')["thread"]["id"]
-                message = {
-                    "type": "message",
-                    "role": "user",
-                    "content": [{"type": "input_text", "text": briefing}],
-                }
+                message = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": briefing}]}
                 _call(server, "thread/inject_items", {"threadId": thread, "items": [message]})
                 server.output()
         except (ReviewError, LookupError, TypeError) as error:
@@ -136,11 +132,7 @@ class Codex:
 
     def _permissions(self, setting: Setting) -> list[str]:
         profile = f'{{extends=":read-only",filesystem={{{_toml(str(setting.scratch))}="write"}}}}'
-        settings = (
-            'approval_policy="never"',
-            'default_permissions="review"',
-            f"permissions.review={profile}",
-        )
+        settings = ('approval_policy="never"', 'default_permissions="review"', f"permissions.review={profile}")
         return [part for each in settings for part in ("-c", each)]
 
     def _start(self, arguments: list[str], setting: Setting, timeout: int = _SHORT_SECONDS) -> Process:
@@ -155,8 +147,7 @@ def _supported(said: str) -> tuple[int, ...]:
     version = tuple(map(int, found.groups()))
     if version < MINIMUM:
         raise ReviewError(
-            f"Codex {'.'.join(found.groups())} is too old: its read-only sandbox needs 0.142 or newer.",
-            _INSTALL,
+            f"Codex {'.'.join(found.groups())} is too old: its read-only sandbox needs 0.142 or newer.", _INSTALL
         )
     return version
 

@@ -78,10 +78,7 @@ class Config:
 KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "CODEX_SESSION_ID": ("session_id", _word),
     "CODEX_MODEL": ("model", _word),
-    "CODEX_REASONING_EFFORT": (
-        "effort",
-        _one_of("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra"),
-    ),
+    "CODEX_REASONING_EFFORT": ("effort", _one_of("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")),
     "CODEX_FAST_MODE": ("fast_mode", _flag),
     "CODEX_MAX_ITERATIONS": ("max_iterations", _number),
     "CODEX_REVIEWER_PROMPT": ("reviewer_prompt", str),

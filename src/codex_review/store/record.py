@@ -21,14 +21,7 @@ ObjectId = Annotated[str, Meta(pattern=r"\A[0-9a-f]*\Z")]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "important", "minor")
 COUNTERS = ("iteration", "max_iterations", "reviews_completed")
-STATE_FIELDS = (
-    "session_id",
-    "phase",
-    *COUNTERS,
-    "last_review_status",
-    "last_review_timestamp",
-    "task_description",
-)
+STATE_FIELDS = ("session_id", "phase", *COUNTERS, "last_review_status", "last_review_timestamp", "task_description")
 
 
 def now() -> str:
