@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from filelock import FileLock
@@ -20,12 +21,27 @@ def repo(empty):
     return empty
 
 
+@pytest.fixture(scope="session")
+def after_init(tmp_path_factory):
+    """What one real `init` leaves behind, and where. Codex's files hold absolute paths, so copies go back there."""
+    base = tmp_path_factory.mktemp("cycle")
+    with Project(base / "machine") as project:
+        project.start_repository({"app.py": APP})
+        project.init()
+    return project.root.rename(base / "saved"), project.root
+
+
 @pytest.fixture
-def cycle(repo):
+def cycle(after_init, tmp_path):
     """An open cycle, with a change that is ready for review."""
-    repo.init()
-    repo.write("app.py", CHANGED)
-    return repo
+    saved, root = after_init
+    with Project(root) as project:
+        for part in ("home/.codex", "project"):
+            shutil.copytree(saved / part, root / part, symlinks=True, dirs_exist_ok=True)
+        project.configure_codex()
+        project.write("app.py", CHANGED)
+        yield project
+    root.rename(tmp_path / "machine")
 
 
 @pytest.fixture(scope="session")

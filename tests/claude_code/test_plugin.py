@@ -40,7 +40,9 @@ def test_every_command_line_in_the_skill_runs(set_up):
             set_up.model.script = [send_back(finding("One", "minor"), finding("Two"))]
             set_up.review("code", "Work").ok()
         if "move" in block:
-            set_up.git("switch", "-c", "feature")
+            set_up.git("switch", "main")
+            set_up.init()
+            set_up.git("switch", "-c", f"feature-{len(block)}")
         if "--deep" in block:
             set_up.init()
         if "check" in block or "wait" in block:

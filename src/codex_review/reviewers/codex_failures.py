@@ -53,7 +53,7 @@ _KNOWN = (
 
 def classify(said: str, session_id: str) -> ReviewError:
     quoted = f"Codex said: {one_line(said[-1500:], 700)}"
-    if re.search(r"no rollout found|is archived|failed to read session metadata", said):
+    if re.search(r"no rollout found|is archived|failed to read (session metadata|thread)", said):
         return unknown_session(session_id)
     if "ran out of room" in said:
         return SessionLost(
