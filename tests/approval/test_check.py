@@ -87,13 +87,16 @@ def test_an_old_narrow_approval_does_not_cover_a_later_tasks_edits(cycle):
     cycle.review("check", "HEAD").ok()
 
 
-def test_a_blocker_that_is_raised_after_the_approval_voids_it_until_it_is_settled(cycle):
+def test_a_blocker_that_is_later_raised_on_the_approved_code_voids_the_approval(cycle):
     cycle.approve_code()
     cycle.commit()
     cycle.state("reset").ok()
     cycle.write("README", "x")
-    cycle.code(send_back(finding(file="app.py")))
-    assert cycle.review("check", "HEAD").code == 1
+    cycle.code(send_back(finding("In the follow-up", file="README")))
+    cycle.review("check", "HEAD").ok()
+    cycle.code(send_back(finding("In the approved code", file="app.py"), F1="open"))
+    done = cycle.review("check", "HEAD")
+    assert (done.code, "F2 In the approved code" in done.out) == (1, True)
 
 
 def test_git_add_all_and_unstaging_a_secret_keep_the_approval(cycle):

@@ -129,14 +129,6 @@ def test_a_repeat_blocks_if_it_is_graver_than_the_waiver_and_keeps_a_new_site(cy
     assert "Loses data" in cycle.code(send_back(finding("Loses data", repeats="F1"))).section("Blocking")
 
 
-def test_a_defect_in_a_new_file_is_pre_existing_only_if_its_code_was_moved_there(cycle):
-    cycle.write("app.py", "def total(prices):\n")
-    cycle.write("new.py", "    return sum(prices)\neval(text)\n")
-    moved, written = (finding(quote, file="new.py", quote=quote, pre_existing=True) for quote in ("sum(", "eval("))
-    done = cycle.code(send_back(moved, written))
-    assert ("sum(" in done.section("Pre-existing"), "eval(" in done.section("Blocking")) == (True, True)
-
-
 def test_an_open_finding_follows_its_line(cycle):
     cycle.code(send_back(finding(file="app.py", line=6)))
     cycle.write("app.py", "\n\n" + CHANGED)

@@ -286,5 +286,6 @@ def test_a_new_cycle_does_not_hide_code_that_was_sent_back_and_then_committed(cy
     cycle.code(send_back(finding()))
     cycle.commit()
     cycle.init("Try again")
+    cycle.init("And again")
     cycle.approve_code()
     assert listed(cycle) == {"modified: app.py"}

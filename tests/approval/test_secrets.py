@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from codex_review.git.kinds import has_secret_name, mask_keys
+from codex_review.git.kinds import has_secret_name, is_key_file, mask_keys
 from testbed.replies import approve, finding, run, send_back
 
 SECRET = "hunter2" + "A" * 50
@@ -52,11 +52,30 @@ def test_a_key_inside_source_is_masked_and_the_rest_is_reviewed(cycle):
     assert "+connect(KEY)" in cycle.model.prompt
 
 
-def test_key_lines_are_masked_without_their_header_and_ordinary_text_is_not():
-    line, ordinary = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj", f'+SUM = "{"ab12" * 16}"\n'
-    assert mask_keys(f' {line}\n+    "{line}\\n" +\n') == ' [key withheld]\n+    "[key withheld]\\n" +\n'
-    unclosed = f'+HEADER = "-----BEGIN PRIVATE KEY-----"\n{ordinary}'
-    assert mask_keys(unclosed) == unclosed
+KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+
+
+@pytest.mark.parametrize("form", ["+{}", '+sb.append("{}\\n");', ' echo "{}" >> key', "-# {}"])
+def test_a_key_is_masked_however_source_spells_it_and_without_its_markers(form):
+    lines = ["-----BEGIN PRIVATE KEY-----", KEY_LINE, "c2hvcnRMYXN0TGluZQ==", "-----END PRIVATE KEY-----"]
+    masked = [lines[0], "[key withheld]", "[key withheld]", lines[3]]
+    assert mask_keys("\n".join(map(form.format, lines))) == "\n".join(map(form.format, masked))
+    assert mask_keys(form.format(KEY_LINE)) == form.format("[key withheld]")
+
+
+def test_code_that_handles_keys_is_neither_masked_nor_withheld():
+    code = (
+        '#!/bin/sh\nHEAD="-----BEGIN PRIVATE KEY-----"\nverify_signature=false\nFOOT="-----END PRIVATE KEY-----"\n'
+        f"SUM={'ab12' * 16}\nsrc/main/java/com/example/billing/v2/service/InvoiceServiceFactory\n"
+    )
+    assert (mask_keys(code), is_key_file("deploy", code.encode())) == (code, False)
+
+
+def test_harmless_proof_output_is_kept(cycle):
+    cycle.write(".env", "HOST=localhost")
+    output = cycle.write("said", "invalid credentials for item.key at localhost").read_text()
+    proof = "cat said"
+    assert f"Output: {output}" in cycle.code(run(proof), send_back(finding(proof=proof))).out
 
 
 def test_a_staged_key_with_a_neutral_name_is_not_sent(cycle):
@@ -90,6 +109,18 @@ def test_these_names_are_secrets(name):
     assert has_secret_name(name)
 
 
-@pytest.mark.parametrize("name", [".env.example", ".env.local.sample", "env.py", "id_rsa.pub", "secrets.py", "key.go"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        ".env.example",
+        ".env.local.sample",
+        "env.py",
+        "id_rsa.pub",
+        "secrets.py",
+        "key.go",
+        "build.env.sh",
+        "jest.env.json",
+    ],
+)
 def test_these_names_are_ordinary_code(name):
     assert not has_secret_name(name)

@@ -80,7 +80,11 @@ def test_the_stop_hook_notices_an_edit_after_the_approval_but_not_a_commit(imple
 
 
 def test_the_stop_hook_follows_an_approved_plan_to_a_new_branch(implementing):
-    implementing.git("switch", "-c", "feature")
+    implementing.git("switch", "-c", "older-work")
+    implementing.write("old.py", "x")
+    implementing.commit(env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00Z"})
+    assert implementing.hook("stop") is None
+    implementing.git("switch", "-c", "feature", "main")
     implementing.write("app.py", CHANGED)
     assert implementing.hook("stop", session="claude-2") is None
     assert "codex-state move main" in implementing.hook("stop")["reason"]
@@ -96,6 +100,7 @@ def test_the_stop_hook_does_not_take_earlier_edits_for_the_implementation(cycle)
 
 def test_with_the_gate_off_the_users_edit_of_the_plan_still_counts(cycle):
     cycle.configure("AUTO_REVIEW=false")
-    cycle.plan(approve())
+    cycle.plan(approve(), env=as_claude())
     assert cycle.hook("plan-approved", tool_response={"plan": "Edited"}) is None
+    assert cycle.hook("plan-approved", session="claude-2", tool_response={"plan": "Other work"}) is None
     assert ((cycle.dir / "plan.md").read_text(), cycle.fields("phase")) == ("Edited", "implementing")

@@ -13,14 +13,14 @@ GENERATED = "generated"
 LOCK = "lock file"
 
 _SECRET_NAME = re.compile(
-    r"#?(\.env([^a-z].*)?|.+\.env(\..+)?|env\.(local|dev|development|staging|prod|production)|\.envrc|\.flaskenv"
+    r"#?(\.env([^a-z].*)?|.+\.env|(.+\.)?env\.(local|dev|development|test|staging|prod|production)|\.envrc|\.flaskenv"
     r"|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
     r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|credentials"
     r"|(credentials|secrets?)\.(json|ya?ml|toml))(~|\.bak|\.backup|\.old|\.orig)?"
 )
 _SECRET_PLACE = re.compile(r"(^|/)(\.envs/|\.docker/config\.json$|\.kube/config$)")
 _ORDINARY_NAME = re.compile(
-    r".*\b(example|sample|template|dist|defaults|schema)(\.env)?|.*\.(py|[cm]?[jt]s|go|rs|rb|md)"
+    r".*\b(example|sample|template|dist|defaults|schema)\b.*(?<!\.pem)(?<!\.key)|.*\.(py|[cm]?[jt]sx?|go|rs|rb|php|sh|md)"
 )
 _KEY_FILE = re.compile(
     rb"\s*(\xef\xbb\xbf)?(#[^\n]*\n\s*)*("
@@ -28,12 +28,9 @@ _KEY_FILE = re.compile(
     rb'|\{.*?"private_key"\s*:\s*"-----BEGIN)',
     re.DOTALL,
 )
-_KEY_HEADER = rb"-----BEGIN [A-Z ]*PRIVATE KEY"
-_KEY_BLOCK = re.compile(r"""(PRIVATE KEY[A-Z ]*-----)([\w\s+/="'`\\,:.-]{40,16000}?)(?=-----END)""")
-# A hunk or a quote can hold a key's lines without its header.
-_KEY_LINE = re.compile(
-    r"""(?m)^([-+ ]?[ \t"'`]*)(?=\S*[g-z])(?=\S*[G-Z])(?=\S*\d)[A-Za-z0-9+/]{62,76}=*(?=(\\n)?[ \t\r"'`,+;\\]*$)"""
-)
+_WHOLE_KEY = rb"(?m)^-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----\s+[A-Za-z0-9+/]{40}"
+_KEY_BLOCK = re.compile(r"PRIVATE KEY[A-Z ]*-----(?:(?!PRIVATE KEY).){0,16000}?-----END", re.DOTALL)
+_BASE64 = re.compile(r"(?<![A-Za-z0-9])(?<!sha384-)[A-Za-z0-9][A-Za-z0-9+/]{39,}=*")
 _WITHHELD = "[key withheld]"
 _LOCK_NAME = re.compile(
     r".+\.(lock|lockb|lockfile)|(package|packages)[-.]lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml"
@@ -50,7 +47,7 @@ def has_secret_name(path: str) -> bool:
 def is_key_file(path: str, start: bytes) -> bool:
     """Source code that holds a key is no key file: it is reviewed, with the key masked."""
     is_plain_text = "." not in _name(path)[1:] or path.lower().endswith((".txt", ".asc"))
-    return bool(_KEY_FILE.match(start) or (is_plain_text and re.search(_KEY_HEADER, start)))
+    return bool(_KEY_FILE.match(start) or (is_plain_text and start[:2] != b"#!" and re.search(_WHOLE_KEY, start)))
 
 
 def is_secret(path: Path) -> bool:
@@ -71,8 +68,27 @@ def kind_by_name(path: str) -> str | None:
 
 def mask_keys(text: str) -> str:
     """Blank the body of a private key inside ordinary text. The reviewer still sees that one is there."""
-    text = _KEY_BLOCK.sub(lambda block: block[1] + re.sub(r"[A-Za-z0-9][A-Za-z0-9+/=]{7,}", _WITHHELD, block[2]), text)
-    return _KEY_LINE.sub(rf"\1{_WITHHELD}", text)
+    has_header = "PRIVATE KEY" in text
+    if has_header:
+        text = _KEY_BLOCK.sub(lambda block: _without_last_line(_BASE64.sub(_WITHHELD, block[0])), text)
+
+    # A hunk or a quote can hold a key's lines without its markers. They are 64 or 70 characters wide.
+    def mask(run: re.Match[str]) -> str:
+        return _WITHHELD if (has_header or 60 <= len(run[0]) <= 76) and _looks_random(run[0]) else run[0]
+
+    return _BASE64.sub(mask, text)
+
+
+def _without_last_line(block: str) -> str:
+    """A key's last line is too short to be recognised alone."""
+    body, mark, rest = block.rpartition(_WITHHELD)
+    return body + mark + re.sub(r"[A-Za-z0-9][A-Za-z0-9+/]{11,}=*", _WITHHELD, rest) if mark else block
+
+
+def _looks_random(run: str) -> bool:
+    """Base64 changes between upper case, lower case and digits all the time. Names and paths do not."""
+    stretches = re.findall(r"[A-Z]+|[a-z]+|[0-9]+", run)
+    return len(stretches) > 0.4 * len(run) and run not in (run.lower(), run.upper())
 
 
 def _name(path: str) -> str:

@@ -15,6 +15,9 @@ def handle(event: Event) -> Reply | None:
         cycle = store.load()
         if cycle is None or cycle.closed or cycle.approved_plan is None:
             return None
+        # With the gate off, this may be another session's plan for other work.
+        if cycle.claude_session not in ("", event.session):
+            return None
         plan = event.text("tool_response", "plan")
         edited = bool(plan) and digest_of(plan) != cycle.approved_plan.digest
         if edited:

@@ -1,5 +1,8 @@
 """When Claude stops with AUTO_REVIEW=true: send it back, once, if its work has had no code review."""
 
+from datetime import datetime
+
+from codex_review.git.command import Git
 from codex_review.hooks.dispatch import Event, Reply
 from codex_review.review import progression, scope
 from codex_review.review.approvals import coverage
@@ -14,7 +17,11 @@ from codex_review.store.record import Cycle
 
 def handle(event: Event) -> Reply | None:
     paths, store = event.paths, Store(event.paths)
-    elsewhere = (each for each in open_cycles_elsewhere(paths) if each.claude_session == event.session)
+    elsewhere = (
+        each
+        for each in open_cycles_elsewhere(paths)
+        if each.claude_session == event.session and _was_branched_since(paths, each)
+    )
     cycle = store.load_settled() or (None if store.distrust else next(elsewhere, None))
     if cycle is None or event.text("permission_mode") == "plan":
         return None
@@ -33,6 +40,13 @@ def handle(event: Event) -> Reply | None:
         "reason": f"No code review covers the present work. {first}: {round_command('code')}\n"
         "The codex-review skill says how. If you stopped to ask the user something, just stop again.",
     }
+
+
+def _was_branched_since(paths: Paths, cycle: Cycle) -> bool:
+    """A branch with commits of its own from before the cycle is other work."""
+    before = int(datetime.fromisoformat(cycle.started_at).timestamp()) - 1
+    own = ("HEAD", f"^refs/heads/{cycle.branch}")
+    return not Git(paths.location.root).maybe("rev-list", "-1", f"--min-age={before}", *own, "--")
 
 
 def note_present_work(paths: Paths, cycle: Cycle) -> str | None:

@@ -14,8 +14,8 @@ from codex_review.review import ledger
 from codex_review.store.archive import cycles_about
 from codex_review.store.branch import Store
 from codex_review.store.paths import OBJECTS, Paths
-from codex_review.store.record import Approval, Cycle, Extent
-from codex_review.text import file_name
+from codex_review.store.record import Approval, Cycle, Extent, Finding
+from codex_review.text import file_name, one_line
 
 _MOST_TRIED = 8
 
@@ -40,13 +40,12 @@ class Coverage(Struct):
 
 
 def approvals_among(cycles: Sequence[tuple[Path, Cycle]]) -> list[Approved]:
-    """Newest first. One is void if a later review sent its content back, or left a blocker open in its cycle."""
+    """Newest first, without those whose very content a later review sent back."""
     rounds = [each for _, cycle in cycles for each in cycle.rounds if each.verdict == "CHANGES_REQUESTED"]
     standing = [
         Approved(directory, cycle, approval, extent)
         for directory, cycle in cycles
         for approval in cycle.approvals
-        if not ledger.blockers(cycle, "code")
         if (extent := cycle.rounds[approval.round - 1].extent)
         and not any(r.extent and r.extent.tree == extent.tree and r.order > approval.order for r in rounds)
     ]
@@ -92,9 +91,20 @@ def _differences(paths: Paths, approved: Approved, tree: str, on_disk: bool, nar
         except ReviewError as error:
             return [f"cannot be compared: {error.cause}"]
         changes = [change for change in changes if not _was_set_aside(change, extent, objects)]
-    return [f"{change.kind}: {file_name(change.path)}" for change in changes] + [
-        f"unreviewed work in another repository (commit it there, or ignore it): {file_name(path)}" for path in nested
+        disputed = [f for f in ledger.blockers(approved.cycle, "code") if _is_about(f, approved, objects)]
+    return [
+        *(f"{change.kind}: {file_name(change.path)}" for change in changes),
+        *(f"unreviewed work in another repository (commit it there, or ignore it): {file_name(p)}" for p in nested),
+        *(f"a blocker raised since: {finding.id} {one_line(finding.title, 120)}" for finding in disputed),
     ]
+
+
+def _is_about(finding: Finding, approved: Approved, objects: Objects) -> bool:
+    """Whether a later round's finding is about the approved content, and not about what came after it."""
+    later = approved.cycle.rounds[finding.history[0].round - 1].extent if finding.history else None
+    if later is None or not finding.file:
+        return not finding.caused_by_last_change
+    return finding.file not in {change.path for change in objects.compare(approved.extent.tree, later.tree)}
 
 
 def _in_working_tree(

@@ -58,12 +58,11 @@ class CodeChange:
         self._camera = camera
         self._changes = {file_name(change.path): change for change in snapshot.changes}
         self._whole = _Selection()
-        self._renamed: set[str] = set()
         self._seen: dict[str, Seen] = {}
         self._tree_writer = threading.Thread(target=self._write_tree)
 
     def surroundings(self) -> str:
-        return ascii(self._extent.paths)
+        return ascii((self._extent.paths, self._snapshot.changes))  # The digest leaves out untracked secrets.
 
     def prepare(self, directory: Path, attempt: str) -> None:
         self._directory, self._attempt = directory, attempt
@@ -72,7 +71,6 @@ class CodeChange:
         with self._diff.open("wb") as saved:
             for patch in patches(self._objects, [c for c in self._snapshot.changes if c.path not in self._listed]):
                 self._listed |= dict.fromkeys(patch.paths if patch.withheld else (), patch.withheld)
-                self._renamed.update(patch.paths[1:])
                 self._extent.added += patch.added
                 self._extent.removed += patch.removed
                 saved.write(patch.text.encode())
@@ -119,15 +117,6 @@ class CodeChange:
             return change is not None
         readable = int(size) <= kinds.LARGE_BYTES and not kinds.has_secret_name(path)
         return (readable and self._objects.git.maybe("cat-file", "blob", name)) or True
-
-    def is_new(self, path: str, code: str) -> bool:
-        change = self._changes.get(file_name(path))
-        if change is None or change.old or change.path in self._renamed:
-            return False
-        # Code that was moved into a new file shows as removed from another one.
-        wanted = code.partition("\n")[0].strip().encode()
-        with self._diff.open("rb") as diff:
-            return not any(line[:1] == b"-" and line[:4] != b"--- " and wanted in line for line in diff)
 
     def close(self, has_read: bool) -> Extent:
         extent = self._extent

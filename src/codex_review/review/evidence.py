@@ -26,7 +26,6 @@ def checked_finding(claim: Claim, phase: Phase, root: Path, subject: Subject, co
         finding.quote = (
             kinds.mask_keys(claim.quote) if claim.quote and not kinds.has_secret_name(finding.file) else None
         )
-        finding.pre_existing = claim.pre_existing and not subject.is_new(finding.file, finding.code)
     finding.ran = _proof(claim.proof, commands, root)
     return finding
 
@@ -74,12 +73,18 @@ def _proof(named: str | None, commands: Sequence[Command], root: Path) -> Proof 
 
 
 def _may_show_secrets(command: Command, root: Path) -> bool:
-    """It names a file of secrets, as `grep -r` does in its output, or it printed a value from one."""
-    if any(map(kinds.has_secret_name, re.split(r"""[\s'"<>|;()=:]+""", f"{command.text} {command.output}"))):
+    """It names a file of secrets, or `grep -r` does in its output, or it printed a credential from one."""
+    named = re.split(r"""[\s'"<>|;()=]+""", command.text) + re.findall(r"(?m)^([^\s:]+):", command.output)
+    if any(map(kinds.has_secret_name, named)):
         return True
     files = (path for path in root.iterdir() if kinds.has_secret_name(path.name) and path.is_file())
     texts = (read_text(path) or "" for path in files if path.stat().st_size <= kinds.LARGE_BYTES)
-    return any(value in command.output for text in texts for value in re.findall(r"""=["' ]*([^\s"']{8,})""", text))
+    settings = (pair for text in texts for pair in re.findall(r"""(\w{1,100}) ?=["' ]*([^\s"']{4,})""", text))
+    return any(
+        value in command.output
+        for name, value in settings
+        if len(value) >= 16 or re.search(r"(?i)key|token|secret|pass|pwd", name)
+    )
 
 
 def _squeezed(text: str) -> str:

@@ -60,8 +60,5 @@ class Plan:
                 return file.read_text("utf-8", "replace") if readable and not kinds.is_secret(file) else True
         return False
 
-    def is_new(self, path: str, code: str) -> bool:
-        return False
-
     def close(self, has_read: bool) -> None:
         return None

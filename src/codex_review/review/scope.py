@@ -27,9 +27,10 @@ def default_scope(paths: Paths) -> Scope:
 
 def next_scope(paths: Paths, previous: Cycle | None) -> Scope:
     """Starting a new cycle does not get code that was sent back, and then committed, out of review."""
-    scope, earlier = default_scope(paths), previous.scope if previous and ledger.blockers(previous, "code") else None
-    if earlier and earlier.start and Git(paths.location.root).is_ancestor(earlier.start, scope.start):
-        return Scope(earlier.start, earlier.fork)
+    scope, earlier = default_scope(paths), previous.scope if previous and not previous.closed else None
+    is_unsettled = previous and earlier and (earlier.inherited or ledger.blockers(previous, "code"))
+    if is_unsettled and earlier and earlier.start and Git(paths.location.root).is_ancestor(earlier.start, scope.start):
+        return Scope(earlier.start, earlier.fork, inherited=True)
     return scope
 
 
@@ -39,7 +40,9 @@ def _after_approved_work(paths: Paths, git: Git, fork: str) -> str:
     approvals = approvals_among(list(cycles_about(paths, {tree for _, tree in history})))
     start, covered = fork, {git.tree(fork)}
     for commit, tree in history:
-        for extent in (each.extent for each in approvals if each.extent.tree == tree):
+        for extent in (
+            each.extent for each in approvals if each.extent.tree == tree and not ledger.blockers(each.cycle, "code")
+        ):
             if extent.base in covered or not extent.start or git.is_ancestor(extent.start, fork):
                 start = commit
                 covered.add(tree)
@@ -54,7 +57,7 @@ def chosen_scope(paths: Paths, scope: Scope | None, named_base: str | None, path
         start = base.named_start(git, named_base)
         scope = Scope(start, base.fork_point(git, paths.branch) or start)
     scope = scope or default_scope(paths)
-    return Scope(scope.start, scope.fork, [] if narrowed == ["."] else narrowed)
+    return Scope(scope.start, scope.fork, [] if narrowed == ["."] else narrowed, scope.inherited)
 
 
 def photograph(paths: Paths, objects: Objects, cycle: Cycle, scope: Scope) -> Snapshot:

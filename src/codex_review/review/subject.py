@@ -35,8 +35,5 @@ class Subject(Protocol):
     def cited(self, path: str) -> str | bool:
         """A file's text, or only whether it exists where the text cannot be had."""
 
-    def is_new(self, path: str, code: str) -> bool:
-        """Whether this code is certainly the author's own, so that a defect in it cannot be pre-existing."""
-
     def close(self, has_read: bool) -> Extent | None:
         """Save what the next round needs to know about the last showing."""

@@ -169,7 +169,7 @@ def _as_a_shell_reads(line: str) -> str | None:
     quoted = re.match(r"""[^=]*=[ \t]*(["'])((?:\\.|[^\\])*?)\1""", line, re.DOTALL)
     if quoted is None:
         return None
-    return re.sub(r'\\([$`"\\])', r"\1", quoted[2]) if quoted[1] == '"' else quoted[2]
+    return re.sub(r'\\(?:([$`"\\])|\n)', r"\1", quoted[2]) if quoted[1] == '"' else quoted[2]
 
 
 def _apply(config: Config, key: str, value: str, where: str) -> None:

@@ -201,6 +201,8 @@ class Scope(Struct):
     start: ObjectId
     fork: ObjectId
     paths: list[str] = []
+    # The start was taken over from a cycle that `init` replaced while it had code blockers.
+    inherited: bool = False
 
 
 class Cycle(Struct, kw_only=True):
