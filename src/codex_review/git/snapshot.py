@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
@@ -152,13 +151,6 @@ def snapshot_of_commit(objects: Objects, base: str, commit: str, pathspecs: Sequ
 
 def changed_between(before: Snapshot, after: Snapshot) -> list[str]:
     return sorted({change.path for change in set(before.work) ^ set(after.work)})
-
-
-def read_large_ids(path: Path) -> dict[str, str]:
-    try:
-        return msgspec.json.decode(path.read_bytes(), type=dict[str, str])
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return {}
 
 
 def refuse_too_many(paths: Collection[str]) -> None:

@@ -17,12 +17,7 @@ from codex_review.store.record import Cycle
 
 def handle(event: Event) -> Reply | None:
     paths, store = event.paths, Store(event.paths)
-    elsewhere = (
-        each
-        for each in open_cycles_elsewhere(paths)
-        if each.claude_session == event.session and _was_branched_since(paths, each)
-    )
-    cycle = store.load_settled() or (None if store.distrust else next(elsewhere, None))
+    cycle = store.load_settled() or (None if store.distrust else _left_behind(event))
     if cycle is None or event.text("permission_mode") == "plan":
         return None
     if not _awaits_code_review(cycle) or lock.running(paths):
@@ -40,6 +35,12 @@ def handle(event: Event) -> Reply | None:
         "reason": f"No code review covers the present work. {first}: {round_command('code')}\n"
         "The codex-review skill says how. If you stopped to ask the user something, just stop again.",
     }
+
+
+def _left_behind(event: Event) -> Cycle | None:
+    """The session's open cycle on the branch that this one was made from."""
+    own = (each for each in open_cycles_elsewhere(event.paths) if each.claude_session == event.session)
+    return next((each for each in own if _was_branched_since(event.paths, each)), None)
 
 
 def _was_branched_since(paths: Paths, cycle: Cycle) -> bool:

@@ -95,8 +95,7 @@ class _Doctor:
     def _state(self) -> str:
         assert self._location
         store = Store(Paths(self._location))
-        if store.distrust:
-            raise store.distrust
+        store.require_trusted()
         return str(store.paths.directory) if store.load() else "this branch has no cycle"
 
     def _outside_sandbox(self) -> str:

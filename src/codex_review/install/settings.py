@@ -62,10 +62,10 @@ def to_remove() -> Rules:
 
 
 def add() -> None:
-    settings, missing, needed = _read(), to_add(), wanted()
+    settings, missing, needed, added = _read(), to_add(), wanted(), _added()
     obsolete = {place: [e for e in entries if e not in needed.get(place, ())] for place, entries in to_remove().items()}
     ours = {
-        place: [e for e in entries if e in missing.get(place, []) + _added().get(place, [])]
+        place: [e for e in entries if e in missing.get(place, []) + added.get(place, [])]
         for place, entries in needed.items()
     }
     files.replace(_receipt(), files.as_json(ours))

@@ -104,8 +104,7 @@ def history_table(rows: list[Past]) -> str:
 
 def find_cycle(store: Store, name: str | None) -> Record:
     """With no name, the branch's latest review, which may be one by `once`."""
-    if store.distrust:
-        raise store.distrust
+    store.require_trusted()
     live = _live(store, name or store.paths.branch)
     last_round = live.cycle.rounds[-1].order if live and live.cycle.rounds else 0
     since = live.cycle.started_at if live else ""

@@ -9,10 +9,11 @@ from msgspec import Struct
 from codex_review.errors import ReviewError
 from codex_review.git.command import Git
 from codex_review.git.objects import Change, Objects, private_objects
-from codex_review.git.snapshot import Camera, read_large_ids
+from codex_review.git.snapshot import Camera
 from codex_review.review import ledger
 from codex_review.store.archive import cycles_about
 from codex_review.store.branch import Store
+from codex_review.store.large_files import read_large_ids
 from codex_review.store.paths import OBJECTS, Paths
 from codex_review.store.record import Approval, Cycle, Extent, Finding
 from codex_review.text import file_name, one_line
@@ -56,8 +57,7 @@ def coverage(store: Store, revision: str | None = None) -> Coverage:
     """Whether an approval covers a commit, or else the working tree."""
     paths, git = store.paths, Git(store.paths.location.root)
     commit = None if revision is None else git.named_commit(revision)
-    if store.distrust:
-        raise store.distrust
+    store.require_trusted()
     present = store.load()  # If this branch's record cannot be read, it may hold a later rejection.
     head = commit or git.commit("HEAD")
     tree = git.tree(head)
@@ -111,7 +111,7 @@ def _in_working_tree(
     paths: Paths, objects: Objects, extent: Extent, head: str, scope: list[str]
 ) -> tuple[list[Change], list[str]]:
     """Inside the scope the files on disk count. Outside it, what is committed does."""
-    now = Camera(objects, scope, extent.left_out, read_large_ids(paths.large_ids)).take(extent.tree)
+    now = Camera(objects, scope, extent.left_out, read_large_ids(paths)).take(extent.tree)
     inside = set(objects.compare(extent.tree, head, scope)) if scope else set()
     outside = [change for change in objects.compare(extent.tree, head) if change not in inside] if scope else []
     return now.work + outside, now.nested

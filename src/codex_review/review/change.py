@@ -148,11 +148,9 @@ class CodeChange:
             return [f"the working tree, which could not be read again: {error}"]
 
     def _recall(self, previous: Round | None) -> dict[str, Seen]:
-        with suppress(OSError, ValueError, msgspec.MsgspecError):
-            if previous:
-                data = (self._directory / f"{previous.attempt}.files.json").read_bytes()
-                return msgspec.json.decode(data, type=dict[str, Seen])
-        return {}
+        if previous is None:
+            return {}
+        return files.read_json(self._directory / f"{previous.attempt}.files.json", dict[str, Seen]) or {}
 
     def _since(self, earlier: dict[str, Seen], same: dict[str, Seen]) -> _Selection:
         """Each changed file against the version that the session last saw, or else against the base."""

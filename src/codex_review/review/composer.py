@@ -80,7 +80,7 @@ class Composer:
     def _unrecorded_rounds(self) -> str:
         """A cycle of the shell plugin has notes, but no ledger."""
         cycle, pending = self._cycle, self._round
-        note = self._directory / "notes" / f"{pending.phase}-review-{pending.iteration - 1}.md"
+        note = self._directory / progression.note_file(pending.phase, pending.iteration - 1)
         text = None if cycle.last_round(pending.phase) else read_text(note)
         if not text:
             return ""

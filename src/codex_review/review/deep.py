@@ -57,7 +57,7 @@ class Passes:
         def one(planned: tuple[Reviewer, str, str], record: Pass) -> Answer | ReviewError:
             saved, started = self._saved_in / f"{record.name}-{content[:16]}.json", time.monotonic()
             try:
-                finished = _read(saved)
+                finished = files.read_json(saved, _Finished)
                 record.reused = finished is not None
                 finished = finished or _Finished(record.reviewer, ask(*planned))
                 record.reviewer = finished.reviewer
@@ -107,9 +107,3 @@ class Passes:
         if not any(record.failure for record in self.records):
             with suppress(OSError):
                 files.remove_tree(self._saved_in)
-
-
-def _read(saved: Path) -> _Finished | None:
-    with suppress(OSError, ValueError, msgspec.MsgspecError):
-        return msgspec.json.decode(saved.read_bytes(), type=_Finished)
-    return None

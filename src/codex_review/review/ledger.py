@@ -62,8 +62,9 @@ def verdict(cycle: Cycle, phase: Phase) -> Outcome:
     return "CHANGES_REQUESTED" if blockers(cycle, phase) else "APPROVED"
 
 
-def times_upheld(finding: Finding) -> int:
-    return sum(event.kind == "upheld" for event in finding.history)
+def upholdings(finding: Finding) -> list[str]:
+    """The reviewer's reason each time that it kept the finding open."""
+    return [event.text for event in finding.history if event.kind == "upheld"]
 
 
 def note_answers(cycle: Cycle, phase: Phase, number: int, text: str) -> None:

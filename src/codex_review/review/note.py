@@ -1,5 +1,6 @@
 """A result in plain words. The note on disk has all of it, and the frame on stdout as much as fits."""
 
+from codex_review.review import ledger
 from codex_review.review.result import Result
 from codex_review.store import files
 from codex_review.store.record import Extent, Finding, Names, Round, Tokens
@@ -111,7 +112,7 @@ def marks(finding: Finding) -> list[str]:
 
 
 def details(finding: Finding) -> dict[str, str]:
-    upheld = [event.text for event in finding.history if event.kind == "upheld"]
+    upheld = ledger.upholdings(finding)
     parts = {
         "Waived": finding.last_word() if finding.status == "waived" else "",
         "Scenario": finding.scenario,

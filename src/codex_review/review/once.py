@@ -27,7 +27,7 @@ def review_once(store: Store, config: Config, request: Request, tell: Callable[[
     config.session_id = ""  # An attached session belongs to the branch's cycle.
 
     def finish(result: Result) -> Result:
-        # After a failure the directory stays, so that a retry finds the passes that finished.
+        # A failure is not archived. It stays where `wait` finds it.
         if result.note is None:
             return result
         archived = archive(paths, store.load())

@@ -13,6 +13,7 @@ from codex_review.review.request import Text
 from codex_review.review.scope import next_scope
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
+from codex_review.reviewers.protocol import Reviewer
 from codex_review.store import files
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.config import Config
@@ -36,8 +37,7 @@ def init(
     store.require_writable()
     previous_cycle(store)
     refuse_inside_sandbox()
-    name = reviewer or config.reviewers[0]
-    make_reviewer(name, config)
+    program = make_reviewer(reviewer or config.reviewers[0], config)
     with store.writing("init") as hold, orderly_interrupts():
         previous = previous_cycle(store)
         cycle = Cycle(phase="initialized", task_description=label, max_iterations=limit or config.max_iterations)
@@ -46,8 +46,8 @@ def init(
         staged = store.stage()
         try:
             files.replace(staged / TASK, task.data)
-            session = _open_session(paths, hold, config, cycle, task, name)
-            remember_session(cycle, name, session)
+            session = _open_session(paths, hold, config, cycle, task, program)
+            remember_session(cycle, program.name, session)
             store.save(cycle, staged)
             archived = archive_present(store, previous)
         except BaseException:
@@ -58,19 +58,17 @@ def init(
     return Opened(session, archived, ledger.all_blockers(previous) if previous else [])
 
 
-def _open_session(paths: Paths, hold: Hold, config: Config, cycle: Cycle, task: Text, name: ReviewerName) -> Session:
-    started, reviewer = time.monotonic(), make_reviewer(name, config)
+def _open_session(paths: Paths, hold: Hold, config: Config, cycle: Cycle, task: Text, reviewer: Reviewer) -> Session:
+    started = time.monotonic()
     setting = setting_for(paths, hold, paths.staged / "codex-init.log")
     briefing = prompt.briefing(reviewer.abilities, task.text, paths.home / TASK, prompt.WORK_BYTES)
     files.replace(setting.log, "")
     files.replace(paths.staged / "codex-init.prompt.md", briefing)
-    session: Session | None = session_for(cycle, config, name)
-    if not config.reviewer_prompt and session:
-        # An attached session gets the briefing with its first round.
-        session = session if session.id else reviewer.open_session(briefing, setting)
-        if session:
-            return session
-    interview = Interview(reviewer, session or Session(), setting)
+    session = session_for(cycle, config, reviewer.name)
+    # An attached session gets the briefing with its first round.
+    if not config.reviewer_prompt and (ready := session if session.id else reviewer.open_session(briefing, setting)):
+        return ready
+    interview = Interview(reviewer, session, setting)
     work = clip(config.reviewer_prompt, prompt.CONTEXT_BYTES) or "No preparation is needed."
     turn = interview.say(prompt.join(briefing, prompt.template("opening", work=work)), None, "prompt")
     if turn.failure:

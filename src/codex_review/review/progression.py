@@ -69,3 +69,7 @@ def reset(cycle: Cycle) -> None:
 
 def request_file(done: Round) -> str:
     return f"{done.attempt}.request.md"
+
+
+def note_file(phase: Phase, iteration: int) -> str:
+    return f"notes/{phase}-review-{iteration}.md"

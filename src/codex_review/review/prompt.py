@@ -97,6 +97,6 @@ def _in_brief(finding: Finding) -> str:
 
 
 def _in_full(finding: Finding) -> str:
-    upheld = [event.text for event in finding.history if event.kind == "upheld"]
+    upheld = ledger.upholdings(finding)
     ruling = f"\n  Last ruling: {clip(upheld[-1], 500)}" if upheld else ""
     return f"{_in_brief(finding)}\n  Scenario: {clip(finding.scenario, 1500)}{ruling}"

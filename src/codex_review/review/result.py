@@ -48,7 +48,7 @@ def reviewed(cycle: Cycle, directory: Path, done: Round) -> Result:
         round=done,
         sections=ledger.sections(cycle, done.phase),
         settled=[finding for finding in closed_now if finding.history[-1].round == done.number],
-        note=directory / "notes" / f"{done.phase}-review-{done.iteration}.md",
+        note=directory / progression.note_file(done.phase, done.iteration),
     )
 
 

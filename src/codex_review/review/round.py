@@ -5,11 +5,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-import msgspec
 from msgspec.structs import replace
 
 from codex_review.errors import NoSession, ReviewError, explain
-from codex_review.git.snapshot import read_large_ids
 from codex_review.review import progression
 from codex_review.review.attempt import Attempt, save_request, session_for
 from codex_review.review.note import failed_passes, file_note
@@ -23,6 +21,7 @@ from codex_review.store import files
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.config import Config
+from codex_review.store.large_files import read_large_ids, save_large_ids
 from codex_review.store.lock import Hold
 from codex_review.store.mirror import remove_verdict
 from codex_review.store.record import Cycle, Failure, Names, Round, Tokens, now
@@ -44,7 +43,7 @@ def conduct(
     finish: Callable[[Result], Result] = lambda result: result,
 ) -> Result:
     """`load` runs again under the lock, and `finish` runs before the lock is released."""
-    cycle, large_ids = load(), read_large_ids(store.paths.large_ids)
+    cycle, large_ids = load(), read_large_ids(store.paths)
     refuse_inside_sandbox()
     rehearse(store.paths, cycle, request, large_ids)
     with store.writing("once" if cycle.once else request.phase) as hold:
@@ -206,10 +205,7 @@ class _Conductor:
         result = reviewed(cycle, self._paths.home, done)
         file_note(result)
         self._store.save(cycle)
-        if self._large_ids:
-            with suppress(OSError):
-                recent = dict(list(self._large_ids.items())[-5000:])
-                files.replace(self._paths.large_ids, msgspec.json.encode(recent))
+        save_large_ids(self._paths, self._large_ids)
         return result
 
     def _record_failure(self, error: ReviewError, pending: Round, attempt: Attempt, seconds: float) -> Result:

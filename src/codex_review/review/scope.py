@@ -7,10 +7,11 @@ from codex_review.errors import ReviewError
 from codex_review.git import base
 from codex_review.git.command import Git
 from codex_review.git.objects import Objects, private_objects
-from codex_review.git.snapshot import Camera, Snapshot, read_large_ids
+from codex_review.git.snapshot import Camera, Snapshot
 from codex_review.review import ledger
 from codex_review.review.approvals import approvals_among
 from codex_review.store.archive import cycles_about
+from codex_review.store.large_files import read_large_ids
 from codex_review.store.paths import OBJECTS, Paths
 from codex_review.store.record import Cycle, Scope
 from codex_review.text import one_line, some
@@ -63,7 +64,7 @@ def chosen_scope(paths: Paths, scope: Scope | None, named_base: str | None, path
 def photograph(paths: Paths, objects: Objects, cycle: Cycle, scope: Scope) -> Snapshot:
     """The cycle's change as it is now, by ids alone."""
     tree, _ = base.current_base(objects.git, paths.branch, scope.start, scope.fork)
-    return Camera(objects, scope.paths, cycle.left_out, read_large_ids(paths.large_ids)).take(tree)
+    return Camera(objects, scope.paths, cycle.left_out, read_large_ids(paths)).take(tree)
 
 
 @contextmanager

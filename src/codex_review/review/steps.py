@@ -58,7 +58,7 @@ def _leftovers(cycle: Cycle, phase: Phase) -> str:
 def _after_changes_requested(cycle: Cycle, last: Round, command: str) -> str:
     blockers = ledger.blockers(cycle, last.phase)
     waive = 'If they accept the risk: `codex-review waive {} --reason "THEIR REASON"`. Otherwise fix it and run: '
-    if stuck := [finding.id for finding in blockers if ledger.times_upheld(finding) >= 2]:
+    if stuck := [finding.id for finding in blockers if len(ledger.upholdings(finding)) >= 2]:
         return f"{', '.join(stuck[:10])}: upheld twice, so ask the user. {waive.format(stuck[0])}{command}"
     if progression.at_limit(cycle, last.phase):
         return (

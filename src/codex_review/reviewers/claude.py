@@ -36,7 +36,6 @@ class _Block(Struct):
     id: str = ""
     name: str = ""
     input: dict[str, Any] = {}
-    text: str = ""
     tool_use_id: str = ""
     content: Any = ""
     is_error: bool = False

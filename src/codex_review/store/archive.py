@@ -76,10 +76,7 @@ def archived(paths: Paths) -> list[str]:
 
 
 def read_summary(directory: Path) -> Summary:
-    try:
-        return msgspec.json.decode((directory / SUMMARY).read_bytes(), type=Summary, strict=False)
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return Summary()
+    return files.read_json(directory / SUMMARY, Summary, strict=False) or Summary()
 
 
 def branch_directories(paths: Paths) -> list[Path]:

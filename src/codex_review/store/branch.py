@@ -48,10 +48,13 @@ class Store:
         cycle = self.load()
         return after_kill(cycle, killed) if cycle and killed else cycle
 
-    def require_writable(self) -> None:
-        refuse_reviewer()
+    def require_trusted(self) -> None:
         if self.distrust:
             raise self.distrust
+
+    def require_writable(self) -> None:
+        refuse_reviewer()
+        self.require_trusted()
 
     @contextmanager
     def writing(self, command: str) -> Iterator[lock.Hold]:

@@ -1,11 +1,14 @@
-"""Writes that leave either the old file or the new one."""
+"""Writes that leave either the old file or the new one, and reads of files that can be done without."""
 
 import os
 import stat
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
+
+_T = TypeVar("_T")
 
 
 def replace(path: Path, content: str | bytes, durable: bool = False, mode: int | None = None) -> None:
@@ -29,6 +32,14 @@ def replace(path: Path, content: str | bytes, durable: bool = False, mode: int |
 
 def as_json(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def read_json(path: Path, shape: type[_T], strict: bool = True) -> _T | None:
+    """None where the file is missing or spoilt."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape, strict=strict)
+    except (OSError, ValueError, msgspec.MsgspecError):
+        return None
 
 
 def free_stem(directory: Path, stem: str, *suffixes: str) -> str:

@@ -92,10 +92,7 @@ def hold(paths: Paths, command: str) -> Iterator[Hold]:
 
 def last_holder(paths: Paths) -> Holder | None:
     """The writer that is at work, or the one that was killed at it."""
-    try:
-        return msgspec.json.decode((paths.run / "holder.json").read_bytes(), type=Holder)
-    except (OSError, ValueError, msgspec.MsgspecError):
-        return None
+    return files.read_json(paths.run / "holder.json", Holder)
 
 
 def running(paths: Paths) -> Holder | None:

@@ -7,12 +7,13 @@ from codex_review.store.record import Cycle
 
 
 def write_mirror(directory: Path, cycle: Cycle) -> None:
-    verdict = cycle.verdict
-    # Whoever finds `verdict.txt` also finds its phase.
+    if cycle.verdict:
+        # In this order, whoever finds `verdict.txt` also finds its phase.
+        files.replace(directory / "verdict.phase", f"{cycle.verdict.phase}\n")
+        files.replace(directory / "verdict.txt", f"{cycle.verdict.status}\n")
+    else:
+        remove_verdict(directory)
     contents: dict[str, str | bytes | None] = {
-        **({"verdict.phase": f"{verdict.phase}\n"} if verdict else {}),
-        "verdict.txt": f"{verdict.status}\n" if verdict else None,
-        **({} if verdict else {"verdict.phase": None}),
         "state.json": files.as_json(cycle.state()),
         "STATUS.md": None if cycle.closed else _status_page(cycle),
         "current_session.txt": f"{cycle.claude_session}\n" if cycle.claude_session else None,
