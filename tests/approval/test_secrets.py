@@ -103,6 +103,7 @@ def test_a_secret_is_not_taken_as_a_description(cycle):
         ".env copy",
         "#.env#",
         ".envs/prod/web",
+        "example.com.p12",
     ],
 )
 def test_these_names_are_secrets(name):

@@ -12,15 +12,17 @@ BINARY = "binary"
 GENERATED = "generated"
 LOCK = "lock file"
 
+_KEY_ENDINGS = "pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx"
 _SECRET_NAME = re.compile(
     r"#?(\.env([^a-z].*)?|.+\.env|(.+\.)?env\.(local|dev|development|test|staging|prod|production)|\.envrc|\.flaskenv"
-    r"|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?|.+\.(pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars)"
+    rf"|\.dev\.vars|id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]+)?|.+\.({_KEY_ENDINGS}|tfstate|tfvars)"
     r"|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|credentials"
     r"|(credentials|secrets?)\.(json|ya?ml|toml))(~|\.bak|\.backup|\.old|\.orig)?"
 )
 _SECRET_PLACE = re.compile(r"(^|/)(\.envs/|\.docker/config\.json$|\.kube/config$)")
 _ORDINARY_NAME = re.compile(
-    r".*\b(example|sample|template|dist|defaults|schema)\b.*(?<!\.pem)(?<!\.key)|.*\.(py|[cm]?[jt]sx?|go|rs|rb|php|sh|md)"
+    rf"(?!.*\.({_KEY_ENDINGS})\Z).*\b(example|sample|template|dist|defaults|schema)\b.*"
+    r"|.*\.(py|[cm]?[jt]sx?|go|rs|rb|php|sh|md)"
 )
 _KEY_FILE = re.compile(
     rb"\s*(\xef\xbb\xbf)?(#[^\n]*\n\s*)*("
