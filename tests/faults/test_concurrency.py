@@ -1,7 +1,7 @@
 import threading
 
 from testbed.replies import approve, finding, send_back
-from tests.project import until
+from tests.project import as_claude, until
 
 
 def held_until(release, reply):
@@ -67,3 +67,10 @@ def test_wait_status_and_report_know_of_a_single_review(cycle):
     assert "Found once" in cycle.finish(waiting).ok().out
     assert "Found once" in cycle.review("report").out
     assert "Found once" not in cycle.review("report", "main").out
+
+
+def test_wait_still_shows_an_approval_by_waiver_after_the_gate_removed_the_verdict(cycle):
+    cycle.code(send_back(finding()), env=as_claude())
+    cycle.review("waive", "F1", "--reason", "Fine").ok()
+    assert "about code" in cycle.gate()
+    assert cycle.review("wait").status == "APPROVED"

@@ -37,7 +37,7 @@ def reviewed(cycle: Cycle, directory: Path, done: Round) -> Result:
     """A round with the ledger as it stands, which a waiver may have changed since."""
     closed_now = [f for f in cycle.findings if f.status in ("fixed", "withdrawn") and f.history]
     return Result(
-        status=cycle.verdict.status if cycle.verdict else done.verdict,
+        status=ledger.verdict(cycle, done.phase),
         phase=done.phase,
         next=next_step(cycle),
         for_a_person=step_for_a_person(cycle),
