@@ -81,7 +81,7 @@ def interrupt(new_machine):
     workload.open_cycle(machine)
     machine.model.play(run("trap '' TERM; sleep 100"), then=Reply(hang=True))
     process = machine.start("codex-review", "code", "To be interrupted")
-    while not any(each.name() == "sleep" for each in machine.processes()):
+    while not machine.named("sleep"):
         time.sleep(0.05)
 
     def end():

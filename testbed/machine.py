@@ -154,9 +154,13 @@ class Machine:
             self.write(name, content)
         self.commit("Start")
 
+    def named(self, name):
+        """By the name that it had when listed: a short-lived neighbour may be gone a moment later."""
+        return [process for process in self.processes() if process.info["name"] == name]
+
     def processes(self):
         """Whatever is still running in this machine's directories."""
-        everything = psutil.process_iter(["cwd", "status"])
+        everything = psutil.process_iter(["cwd", "status", "name"])
         return [
             process
             for process in everything

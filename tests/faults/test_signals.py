@@ -12,7 +12,7 @@ from tests.project import HANG, until
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_ends_the_reviewer_and_its_command(cycle, number):
     running = cycle.start_round(Reply(command="trap '' TERM; sleep 200"))
-    until(lambda: any(process.name() == "sleep" for process in cycle.processes()))
+    until(lambda: cycle.named("sleep"))
     running.send_signal(number)
     done = cycle.finish(running)
     assert (done.code, done.status, "interrupted" in done.out) == (1, "ERROR", True)
@@ -52,7 +52,7 @@ def test_killing_the_npm_launcher_does_not_leave_codex_behind(cycle):
     launcher = cycle.write("../launcher", '#!/bin/sh\nexec 3<&0\ncodex "$@" <&3 &\nwait\n')
     launcher.chmod(0o755)
     running = cycle.start_round(HANG, env={"CODEX_BIN": str(launcher)})
-    next(process for process in cycle.processes() if process.name() == "launcher").kill()
+    cycle.named("launcher")[0].kill()
     assert cycle.finish(running).status == "ERROR"
     until(lambda: not cycle.processes(), seconds=5)
     cycle.approve_code()
