@@ -9,8 +9,8 @@ from fnmatch import fnmatchcase
 
 import click
 
+from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.store.config import Config
 from evals import builtin, environment, once, report, scoring
 from evals.case import Case, load_cases
 from evals.workspace import repository

@@ -6,12 +6,12 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
+from codex_review.config import Config
 from codex_review.errors import ReviewError
+from codex_review.model.session import Session, Tokens
 from codex_review.reviewers import codex_rollout
 from codex_review.reviewers.codex import Codex
-from codex_review.reviewers.protocol import Setting
-from codex_review.store.config import Config
-from codex_review.store.record import Session, Tokens
+from codex_review.reviewers.protocol import Workspace
 from evals import builtin_answer
 from evals.case import Case
 from evals.environment import codex_home
@@ -26,8 +26,8 @@ class _BuiltInReview(Codex):
         # `--uncommitted` cannot be combined with a prompt.
         self._extra = {"developer_instructions": brief} | ({"review_model": config.model} if config.model else {})
 
-    def _exec(self, schema: None, session: Session, setting: Setting) -> list[str]:
-        *command, _prompt = super()._exec(schema, session, setting)
+    def _exec(self, schema: None, session: Session, workspace: Workspace) -> list[str]:
+        *command, _prompt = super()._exec(schema, session, workspace)
         for key, value in self._extra.items():
             command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
         return [*command, "review", "--uncommitted"]
@@ -51,12 +51,12 @@ def require_same_model(config: Config) -> None:
 def review(case: Case, root: Path, config: Config) -> Review:
     scratch = root.with_name("scratch")
     scratch.mkdir()
-    setting = Setting(root, scratch, scratch, Path(os.devnull), adopt=lambda _: None, activity=lambda _: None)
+    workspace = Workspace(root, scratch, scratch, Path(os.devnull), adopt=lambda _: None, activity=lambda _: None)
     try:
         codex = _BuiltInReview(config, case.brief)
-        turn = codex.ask("", None, Session(), setting)
+        turn = codex.ask("", None, Session(), workspace)
         # Its prompt holds no diff, so in a broken sandbox it would pass a change that it never saw.
-        failure = turn.failure or (None if turn.has_read else codex.sandbox_fault(setting))
+        failure = turn.failure or (None if turn.has_read else codex.sandbox_fault(workspace))
     except ReviewError as error:
         return Review(error=error.cause)
     if failure:

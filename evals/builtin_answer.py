@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from codex_review.store.record import Tokens
+from codex_review.model.session import Tokens
 from evals.review import Finding, Review
 
 _NORMAL = 2

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from codex_review.store.record import Tokens
+from codex_review.model.session import Tokens
 from evals.case import Case
 from evals.review import Finding, Review
 

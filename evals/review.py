@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from codex_review.store.record import Tokens
+from codex_review.model.session import Tokens
 
 
 class Finding(Struct):

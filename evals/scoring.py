@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from codex_review.store.record import Tokens
+from codex_review.model.session import Tokens
 from evals.case import Case
 from evals.review import Finding, Review
 

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_review.review import ledger
-from codex_review.store.record import SEVERITIES, Cycle, Finding
+from codex_review.model import findings as ledger
+from codex_review.model.record import SEVERITIES, Cycle, Finding
 
 IDS = st.sampled_from([f"F{number}" for number in range(1, 7)])
 RAISED = st.fixed_dictionaries(

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import pytest
 
-from codex_review.git.kinds import has_secret_name, is_key_file, mask_keys
+from codex_review.change.kinds import has_secret_name, is_key_file, mask_keys
 from testbed.replies import approve, finding, run, send_back
 
 SECRET = "hunter2" + "A" * 50

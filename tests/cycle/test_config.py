@@ -1,7 +1,7 @@
 import pytest
 
+from codex_review.config import KEYS, auto_review, load_config
 from codex_review.errors import ReviewError
-from codex_review.store.config import KEYS, auto_review, load_config
 from testbed.replies import approve, finding, run, send_back
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from codex_review import __version__
 from codex_review.cli.main import COMMANDS, cli, load
-from codex_review.store.config import KEYS
+from codex_review.config import KEYS
 from testbed.installing import CHECKOUT
 from testbed.replies import finding, send_back
 

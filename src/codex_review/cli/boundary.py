@@ -10,9 +10,9 @@ from typing import TextIO
 
 from codex_review.errors import ReviewError, explain
 from codex_review.git.location import here
+from codex_review.model.record import Cycle
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
-from codex_review.store.record import Cycle
 from codex_review.store.state import get_field
 from codex_review.text import clip, inert
 
@@ -59,7 +59,7 @@ def _report(error: ReviewError, words: list[str]) -> int:
     command, as_json = words[0] if words else "", "--json" in words
     if command in _FRAMED:
         from codex_review.cli.output import print_result
-        from codex_review.review.result import refused
+        from codex_review.workflow.result import refused
 
         cycle = None
         with suppress(ReviewError, OSError):

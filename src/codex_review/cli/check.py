@@ -2,11 +2,11 @@ import os
 
 import click
 
+from codex_review.approvals.coverage import coverage
 from codex_review.cli import options
 from codex_review.cli.boundary import open_store
 from codex_review.cli.output import print_json, say
 from codex_review.report.coverage import coverage_data, coverage_lines
-from codex_review.review.approvals import coverage
 
 
 @click.command(

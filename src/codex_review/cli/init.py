@@ -1,16 +1,16 @@
 import click
 
+from codex_review.change.request import task_label
 from codex_review.cli import options
 from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, watching
-from codex_review.review import opening
-from codex_review.review.note import in_brief
-from codex_review.review.request import task_label
-from codex_review.review.steps import FIRST_STEP, move_command
+from codex_review.model.record import ReviewerName
+from codex_review.report.next_step import FIRST_STEP, move_command
+from codex_review.report.note import in_brief
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import claude_session
-from codex_review.store.record import ReviewerName
 from codex_review.text import one_line
+from codex_review.workflow import start as opening
 
 
 @click.command(

@@ -1,14 +1,14 @@
 import click
 
+from codex_review.change.request import Text, inline
 from codex_review.cli import options
 from codex_review.cli.boundary import FAILS_THRESHOLD, open_store
 from codex_review.cli.output import print_result, tell, watching
 from codex_review.cli.rounds import prepared
 from codex_review.errors import ReviewError
-from codex_review.review.once import review_once
-from codex_review.review.preparation import Request
-from codex_review.review.request import Text, inline
-from codex_review.store.record import SEVERITIES, ReviewerName, Severity
+from codex_review.model.record import SEVERITIES, ReviewerName, Severity
+from codex_review.rounds.prepare import Request
+from codex_review.workflow.once import review_once
 
 _MAX_FOCUS = 20_000
 

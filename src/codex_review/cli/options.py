@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import click
 
+from codex_review.change import request
+from codex_review.config import parse_reviewers
 from codex_review.errors import ReviewError
-from codex_review.review import request
-from codex_review.store.config import parse_reviewers
-from codex_review.store.record import ReviewerName
+from codex_review.model.record import ReviewerName
 
 
 def examples(*commands: str) -> str:

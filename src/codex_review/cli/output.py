@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from codex_review.cli.boundary import EXIT_CODES, discard
+from codex_review.config import Config, load_config
 from codex_review.report.frame import frame
 from codex_review.report.table import wrapped
-from codex_review.review.result import Result
 from codex_review.store import files
-from codex_review.store.config import Config, load_config
 from codex_review.store.paths import Paths
 from codex_review.text import one_line
+from codex_review.workflow.result import Result
 
 
 def on_terminal() -> bool:

@@ -3,8 +3,8 @@ import click
 from codex_review.cli import options
 from codex_review.cli.rounds import send
 from codex_review.errors import ReviewError
-from codex_review.review.preparation import Request
-from codex_review.store.record import ReviewerName
+from codex_review.model.record import ReviewerName
+from codex_review.rounds.prepare import Request
 
 
 @click.command(

@@ -2,11 +2,11 @@
 
 from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, print_result, tell, watching
+from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.install import plugin
-from codex_review.review.preparation import Request
-from codex_review.review.round import run_round
-from codex_review.store.config import Config
+from codex_review.rounds.prepare import Request
+from codex_review.rounds.round import run_round
 from codex_review.store.paths import Paths
 
 

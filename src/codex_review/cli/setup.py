@@ -4,10 +4,10 @@ import shutil
 import click
 
 from codex_review.cli import options
+from codex_review.config import Config
 from codex_review.install import plugin, registration, settings
 from codex_review.reviewers.claude import find_claude
 from codex_review.store.branch import refuse_reviewer
-from codex_review.store.config import Config
 
 
 @click.command(epilog=options.examples("codex-review setup", "codex-review setup --remove --yes"))

@@ -2,10 +2,11 @@ import click
 
 from codex_review.cli.boundary import open_store
 from codex_review.cli.options import examples
-from codex_review.review import ledger, lifecycle
-from codex_review.review.note import in_brief, spending
-from codex_review.review.result import round_lines
+from codex_review.model import findings as ledger
+from codex_review.report.note import in_brief, spending
 from codex_review.text import one_line
+from codex_review.workflow import lifecycle
+from codex_review.workflow.result import round_lines
 
 
 @click.command(epilog=examples("codex-review stop"))

@@ -2,17 +2,17 @@ import time
 
 import click
 
+from codex_review.approvals.coverage import coverage
 from codex_review.cli import options
 from codex_review.cli.boundary import open_store
 from codex_review.cli.output import print_result, tell, watching
 from codex_review.errors import ReviewError
 from codex_review.report.coverage import remedy
 from codex_review.report.history import last_archived
-from codex_review.review.approvals import coverage
-from codex_review.review.result import Result, failed, latest, of_once, reviewed
-from codex_review.review.steps import next_step
+from codex_review.report.next_step import next_step
 from codex_review.store import lock
 from codex_review.store.branch import Store
+from codex_review.workflow.result import Result, failed, latest, of_once, reviewed
 
 
 @click.command(

@@ -1,12 +1,12 @@
 import click
 
+from codex_review.change.request import inline
 from codex_review.cli.boundary import open_store
 from codex_review.cli.options import examples
 from codex_review.cli.output import print_result
 from codex_review.errors import ReviewError
-from codex_review.review import waiver
-from codex_review.review.request import inline
 from codex_review.text import one_line
+from codex_review.workflow import waive as waiver
 
 _MAX_REASON = 2000
 

@@ -10,8 +10,8 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from codex_review.config import auto_review
 from codex_review.git.location import find
-from codex_review.store.config import auto_review
 from codex_review.store.paths import RECORD, Paths, holds_state
 
 Reply = dict[str, object]

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from codex_review.hooks.dispatch import Event, Reply, denial
-from codex_review.review.gate import Ruling, judge
+from codex_review.model.gate import Ruling, judge
+from codex_review.model.record import Cycle
 from codex_review.store import lock
 from codex_review.store.branch import Store
 from codex_review.store.reading import read_text, read_verdict, read_word
-from codex_review.store.record import Cycle
 from codex_review.text import digest_of, inert
 
 
@@ -49,7 +49,7 @@ def _record(ruling: Ruling, store: Store, cycle: Cycle | None, session: str) -> 
 
 
 def _commands(event: Event, store: Store, cycle: Cycle | None) -> str:
-    from codex_review.review.steps import round_command
+    from codex_review.report.next_step import round_command
 
     last = cycle.last_round("plan") if cycle else None
     review = round_command("plan", event.text("tool_input", "planFilePath") or (last.plan_path if last else ""))

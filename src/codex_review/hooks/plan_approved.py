@@ -1,11 +1,11 @@
 """After ExitPlanMode: the user approved the plan, perhaps having edited it in the dialog."""
 
+from codex_review.config import auto_review
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.review.steps import round_command
+from codex_review.model.record import ApprovedPlan
+from codex_review.report.next_step import round_command
 from codex_review.store import files
 from codex_review.store.branch import Store
-from codex_review.store.config import auto_review
-from codex_review.store.record import ApprovedPlan
 from codex_review.text import digest_of
 
 

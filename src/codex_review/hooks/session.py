@@ -1,7 +1,7 @@
 """When a Claude session starts, resumes or is compacted: two lines about the open cycle."""
 
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.review.steps import next_step
+from codex_review.report.next_step import next_step
 from codex_review.store.branch import Store
 from codex_review.text import one_line
 

@@ -2,17 +2,18 @@
 
 from datetime import datetime
 
+from codex_review.approvals import scope
+from codex_review.approvals.coverage import coverage
 from codex_review.git.command import Git
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.review import progression, scope
-from codex_review.review.approvals import coverage
-from codex_review.review.steps import move_command, round_command
+from codex_review.model import transitions as progression
+from codex_review.model.record import Cycle
+from codex_review.report.next_step import move_command, round_command
 from codex_review.store import files, lock
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 from codex_review.store.reading import read_word
-from codex_review.store.record import Cycle
 
 
 def handle(event: Event) -> Reply | None:
@@ -55,7 +56,7 @@ def note_present_work(paths: Paths, cycle: Cycle) -> str | None:
     if cycle.scope is None:
         return None
     with scope.cycle_objects(paths) as objects:
-        snapshot = scope.photograph(paths, objects, cycle, cycle.scope)
+        snapshot = scope.take_snapshot(paths, objects, cycle, cycle.scope)
     content, spoken = snapshot.digest(), read_word(paths.run / "reminded").split()
     if not snapshot.work or content in spoken:
         return None

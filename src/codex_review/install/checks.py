@@ -7,19 +7,20 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError, explain
 from codex_review.git import location
 from codex_review.git.command import Git
 from codex_review.install import plugin, registration, settings
+from codex_review.model.record import ReviewerName
+from codex_review.model.session import Session
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.claude import find_claude
 from codex_review.reviewers.codex import Codex
 from codex_review.reviewers.process import orderly_interrupts
-from codex_review.reviewers.protocol import Setting
+from codex_review.reviewers.protocol import Workspace
 from codex_review.store.branch import Store
-from codex_review.store.config import Config, load_config
 from codex_review.store.paths import Paths
-from codex_review.store.record import ReviewerName, Session
 
 _SETUP = "Run `codex-review setup`."
 
@@ -44,7 +45,7 @@ class _Doctor:
         self._temporary = temporary
         (temporary / "scratch").mkdir()
         root = self._location.root if self._location else temporary
-        self._setting = Setting(
+        self._workspace = Workspace(
             root, temporary / "scratch", temporary, temporary / "log", lambda _: None, lambda _: None
         )
 
@@ -78,7 +79,7 @@ class _Doctor:
         return self._checks[-1].ok
 
     def _git(self) -> str:
-        git = Git(self._setting.root)
+        git = Git(self._workspace.root)
         version = git.text("--version")
         if [int(part) for part in re.findall(r"\d+", version)[:2]] < [2, 31]:
             raise ReviewError(f"{version} is too old.", "Install git 2.31 or newer.")
@@ -104,16 +105,16 @@ class _Doctor:
 
     def _codex_version(self) -> str:
         codex = Codex(self._config)
-        codex.inspect(self._setting)
+        codex.inspect(self._workspace)
         return "version " + ".".join(map(str, codex.version))
 
     def _codex_sandbox(self) -> str:
-        if fault := Codex(self._config).sandbox_fault(self._setting):
+        if fault := Codex(self._config).sandbox_fault(self._workspace):
             raise fault
         return "not used, because of CODEX_YOLO" if self._config.yolo else "it starts"
 
     def _login(self, name: ReviewerName) -> str:
-        turn = make_reviewer(name, self._config).ask("Reply with the word ok.", None, Session(), self._setting)
+        turn = make_reviewer(name, self._config).ask("Reply with the word ok.", None, Session(), self._workspace)
         if turn.failure:
             raise turn.failure
         return "the model answered"

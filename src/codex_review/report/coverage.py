@@ -1,10 +1,11 @@
 """What `check` found, in words and as data."""
 
+from codex_review.approvals.coverage import Approved, Coverage
+from codex_review.model import findings as ledger
+from codex_review.model.record import Cycle
+from codex_review.report import note
 from codex_review.report.data import finding_data, scope_data
-from codex_review.review import ledger, note
-from codex_review.review.approvals import Approved, Coverage
-from codex_review.review.steps import round_command
-from codex_review.store.record import Cycle
+from codex_review.report.next_step import round_command
 from codex_review.text import one_line
 
 _MOST_LISTED = 25

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from codex_review.review import ledger
-from codex_review.review.result import Result
-from codex_review.store.record import Extent, Finding, Round
+from codex_review.model import findings as ledger
+from codex_review.model.change import ReviewedChange
+from codex_review.model.record import Finding, Round
+from codex_review.workflow.result import Result
 
 if TYPE_CHECKING:
     from codex_review.report.history import Record
@@ -24,7 +25,7 @@ def finding_data(finding: Finding) -> Data:
     )
 
 
-def scope_data(extent: Extent) -> Data:
+def scope_data(extent: ReviewedChange) -> Data:
     return {"base": extent.base_name} | _pick(
         extent,
         *("tree", "paths", "files", "added", "removed", "listed_only", "not_shown", "nested", "edited_meanwhile"),

@@ -1,8 +1,8 @@
 """A result as the plain frame that Claude and scripts read."""
 
-from codex_review.review import note
-from codex_review.review.result import Result
+from codex_review.report import note
 from codex_review.text import clip, inert, one_line
+from codex_review.workflow.result import Result
 
 # Claude Code cuts a failing command's output at 10,000 characters and a passing one's at about 29,000.
 # Its count is of UTF-16 units, and includes what went to stderr.

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from codex_review.approvals.coverage import coverage
 from codex_review.errors import ReviewError
+from codex_review.model.record import TIME_FORMAT, Cycle
+from codex_review.model.session import Tokens
+from codex_review.report.note import duration
 from codex_review.report.table import table
-from codex_review.review.approvals import coverage
-from codex_review.review.note import duration
 from codex_review.store import archive
 from codex_review.store.branch import Store
 from codex_review.store.reading import read_cycle
-from codex_review.store.record import TIME_FORMAT, Cycle, Tokens
 
 
 class Record(Struct):

@@ -6,11 +6,11 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from codex_review.report import diff
+from codex_review.change.plan import plan_changes
+from codex_review.model import findings as ledger
+from codex_review.model.transitions import request_file
+from codex_review.report import diff, note
 from codex_review.report.history import Record
-from codex_review.review import ledger, note
-from codex_review.review.plan import plan_changes
-from codex_review.review.progression import request_file
 from codex_review.store.reading import read_text
 from codex_review.text import clip, count, printable
 

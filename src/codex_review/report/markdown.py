@@ -2,9 +2,10 @@
 
 import re
 
+from codex_review.model import findings as ledger
+from codex_review.model.record import Finding
+from codex_review.report import note
 from codex_review.report.history import Record
-from codex_review.review import ledger, note
-from codex_review.store.record import Finding
 from codex_review.text import count, one_line, some
 
 # GitHub takes 65,536 characters in a description, and the author needs some.

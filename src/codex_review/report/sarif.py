@@ -6,9 +6,9 @@ from collections import Counter
 from urllib.parse import quote
 
 from codex_review import __version__
+from codex_review.model.record import Finding
 from codex_review.report.history import Record
-from codex_review.review.note import failed_passes
-from codex_review.store.record import Finding
+from codex_review.report.note import failed_passes
 from codex_review.text import printable
 
 _RULES = {

@@ -2,16 +2,18 @@
 
 from msgspec import Struct
 
+from codex_review.approvals.coverage import Coverage, coverage
+from codex_review.model import findings as ledger
+from codex_review.model.record import Cycle
+from codex_review.model.session import Tokens
+from codex_review.report import note
 from codex_review.report.coverage import remedy
 from codex_review.report.data import finding_data
+from codex_review.report.next_step import next_step, step_for_a_person
 from codex_review.report.table import table
-from codex_review.review import ledger, note
-from codex_review.review.approvals import Coverage, coverage
-from codex_review.review.steps import next_step, step_for_a_person
 from codex_review.store import archive, lock
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
-from codex_review.store.record import Cycle, Tokens
 from codex_review.text import count, inert, one_line, some
 
 _NO_CYCLE = 'Run `codex-review once` for one review now, or `codex-review init "TASK"` to start a cycle.'

@@ -10,14 +10,13 @@ from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.text import Text
 
-from codex_review.report import frame
+from codex_review.model.record import Finding
+from codex_review.report import frame, note
 from codex_review.report.table import wrapped
-from codex_review.review import note
-from codex_review.review.result import Result
 from codex_review.store import lock
 from codex_review.store.paths import Paths
-from codex_review.store.record import Finding
 from codex_review.text import inert, one_line
+from codex_review.workflow.result import Result
 
 _SEVERITY_STYLES = {"critical": "bold red", "important": "bold yellow", "minor": "cyan"}
 _STATUS_STYLES = {"APPROVED": "bold green", "CHANGES_REQUESTED": "bold yellow"}

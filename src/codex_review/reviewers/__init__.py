@@ -2,10 +2,10 @@
 
 import os
 
+from codex_review.config import Config
 from codex_review.errors import ReviewError
+from codex_review.model.record import ReviewerName
 from codex_review.reviewers.protocol import Reviewer
-from codex_review.store.config import Config
-from codex_review.store.record import ReviewerName
 
 
 def make_reviewer(name: ReviewerName, config: Config) -> Reviewer:

@@ -7,12 +7,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
+from codex_review.config import Config
 from codex_review.errors import ReviewError
+from codex_review.model.record import ReviewerName
+from codex_review.model.session import Session, Tokens
 from codex_review.reviewers.log import log
 from codex_review.reviewers.process import Process, environment
-from codex_review.reviewers.protocol import RETRY, SessionLost, Setting, Turn, find_program, is_session_id
-from codex_review.store.config import Config
-from codex_review.store.record import ReviewerName, Session, Tokens
+from codex_review.reviewers.protocol import RETRY, SessionLost, Turn, Workspace, find_program, is_session_id
 from codex_review.text import one_line
 
 _READ_ONLY = (
@@ -68,37 +69,37 @@ class Claude:
         self._config = config
         self._program = find_claude(config)
 
-    def open_session(self, briefing: str, setting: Setting) -> Session | None:
+    def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
         # Claude Code takes an id of our choosing with the first question, which then carries the briefing.
         return Session(str(uuid.uuid4()))
 
-    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, setting: Setting) -> Turn:
+    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
         if not is_session_id(session.id):
             session.id = str(uuid.uuid4())
-        turn, stderr = self._run(prompt, schema, session, setting, resume=session.briefed)
+        turn, stderr = self._run(prompt, schema, session, workspace, resume=session.briefed)
         if "is already in use" in stderr:  # A failed first attempt created it.
-            turn, _ = self._run(prompt, schema, session, setting, resume=True)
+            turn, _ = self._run(prompt, schema, session, workspace, resume=True)
         return turn
 
-    def sandbox_fault(self, setting: Setting) -> ReviewError | None:
+    def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         return None  # It checks permissions, and has no sandbox to start.
 
     def _run(
-        self, prompt: str, schema: dict[str, Any] | None, session: Session, setting: Setting, resume: bool
+        self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace, resume: bool
     ) -> tuple[Turn, str]:
         config = self._config
         command = [self._program, "-p", "--verbose", "--output-format", "stream-json", *_READ_ONLY]
-        command += ["--add-dir", str(setting.papers), "--resume" if resume else "--session-id", session.id]
+        command += ["--add-dir", str(workspace.cycle_directory), "--resume" if resume else "--session-id", session.id]
         command += ["--json-schema", msgspec.json.encode(schema).decode()] if schema else []
         command += ["--model", config.claude_model] if config.claude_model else []
         command += ["--effort", _EFFORTS.get(config.effort, config.effort)] if config.effort else []
         # By default it retries ten times, also a refused login, which takes minutes.
-        env = {"CLAUDE_CODE_MAX_RETRIES": "4"} | environment(setting, without=_NOT_INHERITED)
-        listener = _Listener(Turn(session), setting)
-        log(setting, "session", session.id)
-        with Process(command, env, setting, config.timeout) as process:
+        env = {"CLAUDE_CODE_MAX_RETRIES": "4"} | environment(workspace, without=_NOT_INHERITED)
+        listener = _Listener(Turn(session), workspace)
+        log(workspace, "session", session.id)
+        with Process(command, env, workspace, config.timeout) as process:
             process.send(prompt.encode(), last=True)
-            setting.activity("thinking")
+            workspace.activity("thinking")
             try:
                 for line in process.lines():
                     listener.hear(line)
@@ -110,10 +111,10 @@ class Claude:
 
 
 class _Listener:
-    def __init__(self, turn: Turn, setting: Setting) -> None:
+    def __init__(self, turn: Turn, workspace: Workspace) -> None:
         self.turn = turn
         self.finished = False
-        self._setting = setting
+        self._workspace = workspace
         self._calls: dict[str, str] = {}
 
     def hear(self, line: bytes) -> None:
@@ -124,7 +125,7 @@ class _Listener:
         if event.type == "result":
             self._result(event)
         elif event.subtype == "api_retry":
-            self._setting.activity("retrying after an error from the service")
+            self._workspace.activity("retrying after an error from the service")
         elif isinstance(event.message, _Message) and isinstance(event.message.content, list):
             for block in event.message.content:
                 self._block(block)
@@ -133,16 +134,16 @@ class _Listener:
         if block.type == "tool_use" and block.name != "StructuredOutput":
             what = block.input.get("file_path") or block.input.get("pattern")
             self._calls[block.id] = call = str(block.input.get("command") or f"{block.name} {what}")
-            self._setting.activity(f"reading {what}" if block.name == "Read" else f"running {call}")
+            self._workspace.activity(f"reading {what}" if block.name == "Read" else f"running {call}")
         elif block.type == "tool_result" and (call := self._calls.pop(block.tool_use_id, "")):
             output = block.content if isinstance(block.content, str) else ""
             failed = re.match(r"Exit code (\d+)", output) if block.is_error else None
             if block.is_error and not failed:
-                log(self._setting, "refused", call)
+                log(self._workspace, "refused", call)
                 return
             code = int(failed[1]) if failed else 0
             self.turn.ran(call, code, output)
-            log(self._setting, f"command (exit {code})", call)
+            log(self._workspace, f"command (exit {code})", call)
 
     def _result(self, event: _Event) -> None:
         self.finished = True
@@ -153,7 +154,7 @@ class _Listener:
         if event.is_error:
             said = event.result or " ".join(event.errors) or event.subtype
             turn.failure = _classify(said, event.api_error_status)
-            log(self._setting, "error", said)
+            log(self._workspace, "error", said)
         else:
             structured = event.structured_output
             turn.reply = turn.answer = msgspec.json.encode(structured).decode() if structured else event.result

@@ -8,15 +8,16 @@ from typing import Any
 import msgspec
 
 from codex_review import __version__
+from codex_review.config import Config
 from codex_review.errors import ReviewError
+from codex_review.model.record import ReviewerName
+from codex_review.model.session import Session, Tokens
 from codex_review.reviewers import codex_failures, codex_rollout
 from codex_review.reviewers.codex_events import Listener
 from codex_review.reviewers.log import log
 from codex_review.reviewers.process import Process, environment, raise_if_interrupted
-from codex_review.reviewers.protocol import Setting, Turn, find_program, is_session_id
+from codex_review.reviewers.protocol import Turn, Workspace, find_program, is_session_id
 from codex_review.store import files
-from codex_review.store.config import Config
-from codex_review.store.record import ReviewerName, Session, Tokens
 
 MINIMUM = (0, 142)
 _INSTALL = "Have the user run `npm install -g @openai/codex@latest` (or set CODEX_BIN), then `codex-review doctor`."
@@ -42,25 +43,25 @@ class Codex:
         self._switches: list[str] | None = None
         self.version: tuple[int, ...] = ()
 
-    def open_session(self, briefing: str, setting: Setting) -> Session | None:
-        options = self._options(setting, self._permissions(setting))
+    def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
+        options = self._options(workspace, self._permissions(workspace))
         try:
-            with self._start([*options, "app-server"], setting) as server:
+            with self._start([*options, "app-server"], workspace) as server:
                 client = {"name": "codex-review", "version": __version__}
                 _call(server, "initialize", {"clientInfo": client})
-                start = {"cwd": str(setting.root)}
+                start = {"cwd": str(workspace.root)}
                 thread = _call(server, "thread/start", start, b'{"method":"initialized"}\n')["thread"]["id"]
                 message = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": briefing}]}
                 _call(server, "thread/inject_items", {"threadId": thread, "items": [message]})
                 server.output()
         except (ReviewError, LookupError, TypeError) as error:
             raise_if_interrupted()
-            log(setting, "app-server", f"unavailable: {error}")
+            log(workspace, "app-server", f"unavailable: {error}")
             return None
-        log(setting, "session", thread)
+        log(workspace, "session", thread)
         return Session(thread, briefed=True, total=Tokens())
 
-    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, setting: Setting) -> Turn:
+    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
         turn = Turn(session)
         # Given anything else, Codex would start a new session without a word.
         if session.id and not is_session_id(session.id):
@@ -68,8 +69,8 @@ class Codex:
             return turn
         if session.id and not session.ours:
             session.total = codex_rollout.total_tokens(session.id) or session.total
-        listener = Listener(turn, setting, self._config.reconnect_timeout)
-        with self._start(self._exec(schema, session, setting), setting, self._config.timeout) as process:
+        listener = Listener(turn, workspace, self._config.reconnect_timeout)
+        with self._start(self._exec(schema, session, workspace), workspace, self._config.timeout) as process:
             process.send(prompt.encode(), last=True)
             try:
                 for line in process.lines():
@@ -82,20 +83,20 @@ class Codex:
             turn.failure = codex_failures.classify(said, session.id)
         return turn
 
-    def sandbox_fault(self, setting: Setting) -> ReviewError | None:
+    def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         if self._config.yolo:
             return None
-        command = ["sandbox", *self._permissions(setting), "-P", "review", "--", "git", "--version"]
-        with self._start(command, setting) as process:
+        command = ["sandbox", *self._permissions(workspace), "-P", "review", "--", "git", "--version"]
+        with self._start(command, workspace) as process:
             process.output()
         return codex_failures.no_sandbox(process.stderr) if process.exit_code else None
 
-    def inspect(self, setting: Setting) -> list[str]:
+    def inspect(self, workspace: Workspace) -> list[str]:
         """Check the version, and work out the switches that cut this installation off from the outside."""
         if self._switches is None:
             with (
-                self._start(["--version"], setting) as version,
-                self._start([*_DISABLED, "mcp", "list", "--json"], setting) as servers,
+                self._start(["--version"], workspace) as version,
+                self._start([*_DISABLED, "mcp", "list", "--json"], workspace) as servers,
             ):
                 self.version = _supported(version.output().decode(errors="replace") or version.stderr)
                 listing = servers.output()
@@ -110,17 +111,17 @@ class Codex:
                 self._switches += ["-c", "agents.enabled=false"]
         return self._switches
 
-    def _exec(self, schema: dict[str, Any] | None, session: Session, setting: Setting) -> list[str]:
+    def _exec(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> list[str]:
         unconfined = ["--dangerously-bypass-approvals-and-sandbox"]
-        command = ["exec", "--json", "-C", str(setting.root), "--ignore-rules"]
-        command += self._options(setting, unconfined if self._config.yolo else self._permissions(setting))
+        command = ["exec", "--json", "-C", str(workspace.root), "--ignore-rules"]
+        command += self._options(workspace, unconfined if self._config.yolo else self._permissions(workspace))
         if schema:
-            path = setting.scratch.with_name(f"{setting.scratch.name}.schema.json")
+            path = workspace.scratch.with_name(f"{workspace.scratch.name}.schema.json")
             files.replace(path, msgspec.json.encode(schema))
             command += ["--output-schema", str(path)]
         return [*command, *(("resume", session.id) if session.id else ()), "-"]
 
-    def _options(self, setting: Setting, permissions: list[str]) -> list[str]:
+    def _options(self, workspace: Workspace, permissions: list[str]) -> list[str]:
         config = self._config
         chosen = {
             "model": config.model,
@@ -128,16 +129,16 @@ class Codex:
             "service_tier": "fast" if config.fast_mode else "",
         }
         settings = [part for key, value in chosen.items() if value for part in ("-c", f"{key}={_toml(value)}")]
-        return [*permissions, *self.inspect(setting), *settings]
+        return [*permissions, *self.inspect(workspace), *settings]
 
-    def _permissions(self, setting: Setting) -> list[str]:
-        profile = f'{{extends=":read-only",filesystem={{{_toml(str(setting.scratch))}="write"}}}}'
+    def _permissions(self, workspace: Workspace) -> list[str]:
+        profile = f'{{extends=":read-only",filesystem={{{_toml(str(workspace.scratch))}="write"}}}}'
         settings = ('approval_policy="never"', 'default_permissions="review"', f"permissions.review={profile}")
         return [part for each in settings for part in ("-c", each)]
 
-    def _start(self, arguments: list[str], setting: Setting, timeout: int = _SHORT_SECONDS) -> Process:
-        env = environment(setting, without=("ANTHROPIC_", "CLAUDE"))
-        return Process([self._program, *arguments], env, setting, timeout)
+    def _start(self, arguments: list[str], workspace: Workspace, timeout: int = _SHORT_SECONDS) -> Process:
+        env = environment(workspace, without=("ANTHROPIC_", "CLAUDE"))
+        return Process([self._program, *arguments], env, workspace, timeout)
 
 
 def _supported(said: str) -> tuple[int, ...]:

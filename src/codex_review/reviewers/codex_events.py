@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Struct, field
 
 from codex_review import processes
+from codex_review.model.session import Tokens
 from codex_review.reviewers import codex_failures, codex_rollout
 from codex_review.reviewers.log import log
-from codex_review.reviewers.protocol import Setting, Turn
-from codex_review.store.record import Tokens
+from codex_review.reviewers.protocol import Turn, Workspace
 
 
 class _Item(Struct):
@@ -44,11 +44,11 @@ _DECODER = msgspec.json.Decoder(_Event)
 class Listener:
     """Fills in a turn from its events."""
 
-    def __init__(self, turn: Turn, setting: Setting, reconnect_timeout: int) -> None:
+    def __init__(self, turn: Turn, workspace: Workspace, reconnect_timeout: int) -> None:
         self.completed = False
         self.error = ""
         self._turn = turn
-        self._setting = setting
+        self._workspace = workspace
         self._reconnect_timeout = reconnect_timeout
         self._offline_since: float | None = None
         self._messages: list[_Item] = []
@@ -88,36 +88,36 @@ class Listener:
         if event.type == "thread.started":
             self._started(event.thread_id)
         elif event.type == "turn.started":
-            self._setting.activity("thinking")
+            self._workspace.activity("thinking")
         elif event.type == "item.started" and event.item.command:
-            self._setting.activity(f"running {_unwrapped(event.item.command)}")
+            self._workspace.activity(f"running {_unwrapped(event.item.command)}")
         elif event.type == "item.completed":
             self._item(event.item)
         elif event.type == "turn.completed":
             self._completed(event.usage)
         elif event.type in ("error", "turn.failed"):
             self.error = event.message or event.error.message
-            log(self._setting, event.type, self.error)
-            self._setting.activity(self.error)
+            log(self._workspace, event.type, self.error)
+            self._workspace.activity(self.error)
 
     def _started(self, thread: str) -> None:
         session = self._turn.session
         if session.id and session.id.lower() != thread.lower():
             raise codex_failures.unknown_session(session.id)
         session.id = session.id or thread
-        log(self._setting, "session", thread)
+        log(self._workspace, "session", thread)
 
     def _item(self, item: _Item) -> None:
         if item.type == "agent_message":
             self._messages = [*self._messages[-19:], item]
-            log(self._setting, "message", f"{len(item.text):,} characters")
+            log(self._workspace, "message", f"{len(item.text):,} characters")
         elif item.type == "command_execution":
             command, code = _unwrapped(item.command), -1 if item.exit_code is None else item.exit_code
             self._turn.ran(command, code, item.aggregated_output)
-            log(self._setting, f"command (exit {code})", command)
-            self._setting.activity(f"thinking, after {command}")
+            log(self._workspace, f"command (exit {code})", command)
+            self._workspace.activity(f"thinking, after {command}")
         elif item.type == "error":
-            log(self._setting, "warning", item.message)
+            log(self._workspace, "warning", item.message)
 
     def _completed(self, usage: _Usage) -> None:
         self.completed = True
@@ -125,7 +125,7 @@ class Listener:
         # Codex reports the session's running total.
         total = Tokens(usage.input_tokens, usage.cached_input_tokens, usage.output_tokens)
         self._turn.tokens, session.total = total.since(session.total or Tokens()), total
-        log(self._setting, "completed", str(self._turn.tokens))
+        log(self._workspace, "completed", str(self._turn.tokens))
 
 
 def _unwrapped(command: str) -> str:

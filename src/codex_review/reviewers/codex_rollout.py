@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from codex_review.store.record import Tokens
+from codex_review.model.session import Tokens
 
 _TAIL_BYTES = 4 * 1024 * 1024
 

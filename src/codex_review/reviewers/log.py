@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from codex_review.reviewers.protocol import Setting
-from codex_review.store.record import now
+from codex_review.model.record import now
+from codex_review.reviewers.protocol import Workspace
 from codex_review.text import one_line
 
 
-def log(setting: Setting, kind: str, text: str) -> None:
+def log(workspace: Workspace, kind: str, text: str) -> None:
     # A full disk must not cost an answer that is on its way.
-    with suppress(OSError), setting.log.open("ab") as file:
+    with suppress(OSError), workspace.log.open("ab") as file:
         file.write(f"{now()} {kind}: {one_line(text, 2000)}\n".encode())

@@ -12,7 +12,7 @@ from typing import IO
 from codex_review import processes
 from codex_review.errors import ReviewError
 from codex_review.git.command import environment_without_git
-from codex_review.reviewers.protocol import RETRY, Setting
+from codex_review.reviewers.protocol import RETRY, Workspace
 
 _TICK_SECONDS = 0.05
 _LINE_BYTES = 8 * 1024 * 1024
@@ -41,8 +41,8 @@ def raise_if_interrupted() -> None:
         raise ReviewError("The review was interrupted.", f"When you are ready, {RETRY}.")
 
 
-def environment(setting: Setting, without: tuple[str, ...]) -> dict[str, str]:
-    scratch = str(setting.scratch)
+def environment(workspace: Workspace, without: tuple[str, ...]) -> dict[str, str]:
+    scratch = str(workspace.scratch)
     return {name: value for name, value in environment_without_git().items() if not name.startswith(without)} | {
         "CODEX_REVIEWER": "1",
         "TMPDIR": scratch,
@@ -54,19 +54,19 @@ def environment(setting: Setting, without: tuple[str, ...]) -> dict[str, str]:
 
 
 class Process:
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str], setting: Setting, timeout: int) -> None:
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str], workspace: Workspace, timeout: int) -> None:
         raise_if_interrupted()
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
-                argv, cwd=setting.root, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                argv, cwd=workspace.root, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except OSError as error:
             raise ReviewError(
                 f"{argv[0]} could not be started: {error.strerror}.", "Install it again, then retry."
             ) from None
         self.pid = self._child.pid
-        self._adopt = setting.adopt
+        self._adopt = workspace.adopt
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._lines: queue.Queue[bytes | None] = queue.Queue(maxsize=4)

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
-from codex_review.store.record import ReviewerName, Session, Tokens
+from codex_review.model.record import ReviewerName
+from codex_review.model.session import Session, Tokens
 
 RETRY = "run the same command again"
 _KEPT_COMMANDS = 2000
@@ -44,13 +45,13 @@ class Turn(Struct):
         del self.commands[:-_KEPT_COMMANDS]
 
 
-class Setting(Struct):
+class Workspace(Struct):
     """Where a reviewer works, and who hears about it."""
 
     root: Path
     scratch: Path
     # The cycle's directory, which holds the texts and diffs that a prompt points to.
-    papers: Path
+    cycle_directory: Path
     log: Path
     adopt: Callable[[int], None]
     activity: Callable[[str], None]
@@ -61,13 +62,13 @@ class Reviewer(Protocol):
     # What the reviewer is told about the things that it can and cannot do.
     abilities: str
 
-    def open_session(self, briefing: str, setting: Setting) -> Session | None:
+    def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
         """Create a session with no model request, or return None if that cannot be done."""
 
-    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, setting: Setting) -> Turn:
+    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
         """Put one question. A session with no id yet is created by it."""
 
-    def sandbox_fault(self, setting: Setting) -> ReviewError | None:
+    def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         """Why the reviewer cannot run commands on this machine, if so."""
 
 

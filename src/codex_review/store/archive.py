@@ -9,10 +9,10 @@ from pathlib import Path
 import msgspec
 
 from codex_review.errors import ReviewError
+from codex_review.model.record import Cycle, now
 from codex_review.store import files
 from codex_review.store.paths import Paths
 from codex_review.store.reading import read_cycle
-from codex_review.store.record import Cycle, now
 
 SUMMARY = "summary.json"
 

@@ -6,13 +6,13 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from codex_review.config import load_config
 from codex_review.errors import ReviewError
+from codex_review.model.record import Cycle
 from codex_review.store import files, lock
-from codex_review.store.config import load_config
 from codex_review.store.mirror import write_mirror
 from codex_review.store.paths import OWNER, RECORD, Paths, owners
 from codex_review.store.reading import read_cycle
-from codex_review.store.record import Cycle
 from codex_review.store.trust import distrust
 
 

@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct, field
 
 from codex_review.errors import ReviewError
+from codex_review.model.record import Failure, Phase
 from codex_review.store import files
 from codex_review.store.paths import Paths
-from codex_review.store.record import Failure, Phase
 
 # Long enough to outlast a reader's probe, short enough to be a refusal and not a queue.
 _PATIENCE_SECONDS = 0.1

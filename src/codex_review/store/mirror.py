@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from codex_review.model.record import Cycle
 from codex_review.store import files
-from codex_review.store.record import Cycle
 
 
 def write_mirror(directory: Path, cycle: Cycle) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 import msgspec
 
 from codex_review.errors import ReviewError
+from codex_review.model.record import FORMAT, STATE_FIELDS, Cycle, Outcome, Phase, Verdict
 from codex_review.store.paths import RECORD, owners
-from codex_review.store.record import FORMAT, STATE_FIELDS, Cycle, Outcome, Phase, Verdict
 from codex_review.text import decode
 
 _OUTCOMES: tuple[Outcome, ...] = ("APPROVED", "CHANGES_REQUESTED")

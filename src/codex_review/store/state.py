@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from codex_review.config import load_config
 from codex_review.errors import ReviewError
+from codex_review.model.record import STATE_FIELDS
 from codex_review.store.branch import Store
-from codex_review.store.config import load_config
 from codex_review.store.reading import read_verdict
-from codex_review.store.record import STATE_FIELDS
 
 
 def effective_state(store: Store) -> dict[str, str | int]:

@@ -1,0 +1,1 @@
+"""What is approved, and what a branch still lacks."""

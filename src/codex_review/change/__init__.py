@@ -1,0 +1,1 @@
+"""The work under review: its snapshot, and what is shown of it."""

@@ -1,0 +1,1 @@
+"""What the reviewer is told, and the shape of its answer."""
