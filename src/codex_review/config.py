@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from codex_review.model.record import ReviewerName
 
 MAX_BYTES = 1024 * 1024
-ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN")
+ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN", "CODEX_PASS_ENV")
 
 
 def _flag(value: str) -> bool:
@@ -70,6 +70,7 @@ class Config:
     yolo: bool = False
     codex_bin: str = "codex"
     claude_bin: str = "claude"
+    pass_env: str = ""
 
     def __init__(self) -> None:
         self.notices: list[str] = []
@@ -94,6 +95,7 @@ KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "CODEX_YOLO": ("yolo", _flag),
     "CODEX_BIN": ("codex_bin", str),
     "CLAUDE_BIN": ("claude_bin", str),
+    "CODEX_PASS_ENV": ("pass_env", str),
 }
 
 
