@@ -1,6 +1,7 @@
 """The reviewer's structured answer: its schema, and what makes one usable."""
 
 import json
+import re
 from collections.abc import Collection
 from typing import Any, Literal
 
@@ -9,7 +10,9 @@ from msgspec import Struct
 
 from codex_review.model.record import Severity
 
-# OpenAI's strict mode wants every property required and no others, so these structs have no defaults.
+# Providers that do not enforce a schema let the model wrap its answer in a code fence.
+_FENCED = r"(?s)(```|~~~)[ \t]*\w*\s*(\{.*\})\s*\1"
+_PROSE_CHARACTERS = 1000
 
 
 class Ruling(Struct, forbid_unknown_fields=True):
@@ -18,7 +21,7 @@ class Ruling(Struct, forbid_unknown_fields=True):
     reason: str
 
 
-class Claim(Struct, forbid_unknown_fields=True):
+class Claim(Struct, forbid_unknown_fields=True, kw_only=True):
     severity: Severity
     pre_existing: bool
     title: str
@@ -28,13 +31,18 @@ class Claim(Struct, forbid_unknown_fields=True):
     scenario: str
     fix: str
     proof: str | None
+    rule: str | None = None
     repeats: str | None
     caused_by_last_change: bool
 
 
-class Answer(Struct, forbid_unknown_fields=True):
+# A model writes the fields in this order, so the verdict follows its grounds.
+class Answer(Struct, forbid_unknown_fields=True, kw_only=True):
     rulings: list[Ruling]
     findings: list[Claim]
+    ran: list[str] = []
+    unverified: list[str] = []
+    question: str | None = None
     summary: str
     verdict: Literal["APPROVED", "CHANGES_REQUESTED", "CANNOT_REVIEW"]
 
@@ -46,7 +54,7 @@ class Disposal(Struct, forbid_unknown_fields=True):
     reason: str
 
 
-class MergedAnswer(Answer, forbid_unknown_fields=True):
+class MergedAnswer(Answer, forbid_unknown_fields=True, kw_only=True):
     candidates: list[Disposal]
 
 
@@ -58,10 +66,16 @@ class Expected(Struct, frozen=True):
     blockers: Collection[str] = ()
     candidates: Collection[str] = ()
     calibrated: bool = True
+    # Blockers whose proof still fails.
+    failing: Collection[str] = ()
+    # The answer is to one part of a large change, and a later part brings the rulings.
+    partial: bool = False
 
     @property
     def shape(self) -> type[Answer]:
-        return MergedAnswer if self.candidates else Answer
+        if self.candidates:
+            return MergedAnswer
+        return Answer
 
     def schema(self) -> dict[str, Any]:
         (root,), definitions = msgspec.json.schema_components([self.shape], ref_template="{name}")
@@ -71,11 +85,13 @@ class Expected(Struct, frozen=True):
     def read(self, text: str | None) -> Answer:
         if not text or not text.strip():
             raise Unusable("there was no final message.")
+        document, prose = _without_fence(text)
         try:
-            answer = msgspec.json.decode(text, type=self.shape)
-            json.loads(text, object_pairs_hook=_without_repeats)
+            answer = msgspec.json.decode(document, type=self.shape)
+            json.loads(document, object_pairs_hook=_without_repeats)
         except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             raise Unusable(f"it does not follow the schema ({error}).") from None
+        _check_prose(prose, answer)
         if answer.verdict != "CANNOT_REVIEW":
             self._check_rulings(answer)
             if isinstance(answer, MergedAnswer):
@@ -84,8 +100,12 @@ class Expected(Struct, frozen=True):
 
     def _check_rulings(self, answer: Answer) -> None:
         ruled = {ruling.id for ruling in answer.rulings}
-        if skipped := [each for each in self.blockers if each not in ruled]:
+        skipped = [each for each in self.blockers if each not in ruled]
+        if skipped and not self.partial:
             raise Unusable(f"it has no ruling on {', '.join(skipped)}.")
+        for ruling in answer.rulings:
+            if ruling.status == "fixed" and ruling.id in self.failing and not ruling.reason.strip():
+                raise Unusable(f"it rules {ruling.id} fixed and gives no reason, although its proof still fails.")
         serious = any(claim.severity != "minor" or not self.calibrated for claim in answer.findings)
         upheld = any(ruling.status == "open" and ruling.id in self.blockers for ruling in answer.rulings)
         if answer.verdict == "CHANGES_REQUESTED" and not (serious or upheld):
@@ -101,18 +121,39 @@ class Expected(Struct, frozen=True):
                 raise Unusable(f"{each.id} is {each.outcome}, but `finding` is no position in `findings`.")
 
 
+def _without_fence(text: str) -> tuple[str, str]:
+    """The JSON, and the prose around its fence. Two fenced objects come out as one text, which is no JSON."""
+    if text.lstrip().startswith("{"):
+        return text, ""
+    fenced = re.search(_FENCED, text)
+    if fenced is None:
+        return text, ""
+    return fenced[2], f"{text[: fenced.start()]}\n{text[fenced.end() :]}"
+
+
+def _check_prose(prose: str, answer: Answer) -> None:
+    """Nobody reads the prose, so it must not hold a judgement of its own."""
+    verdicts = set(re.findall(r"APPROVED|CHANGES.REQUESTED|CANNOT.REVIEW", prose))
+    if len(prose) > _PROSE_CHARACTERS or verdicts - {answer.verdict} or re.search(r'\{\s*"', prose):
+        raise Unusable("part of it is outside the JSON object.")
+
+
 def _without_repeats(pairs: list[tuple[str, object]]) -> None:
     if len(dict(pairs)) < len(pairs):
         raise ValueError("a key appears twice")
 
 
 def _strict(node: Any, definitions: dict[str, Any]) -> Any:
-    """Inline the references and give each enum a type."""
+    """The schema as OpenAI's strict mode wants it: no references or defaults, typed enums, every field required."""
     if isinstance(node, list):
         return [_strict(each, definitions) for each in node]
     if not isinstance(node, dict):
         return node
     if "$ref" in node:
         return _strict({k: v for k, v in definitions[node["$ref"]].items() if k != "title"}, definitions)
-    typed = {"type": "string"} if "enum" in node else {}
-    return typed | {key: _strict(value, definitions) for key, value in node.items()}
+    strict = {key: _strict(value, definitions) for key, value in node.items() if key != "default"}
+    if "enum" in node:
+        strict["type"] = "string"
+    if "properties" in node:
+        strict["required"] = list(node["properties"])
+    return strict
