@@ -31,9 +31,14 @@ class Claim(Struct, forbid_unknown_fields=True, kw_only=True):
     scenario: str
     fix: str
     proof: str | None
-    rule: str | None = None
+    # Read it as `rule`. A claim is copied into a Finding attribute by attribute, and Finding has no `rule` yet.
+    ran: str | None = msgspec.field(default=None, name="rule")
     repeats: str | None
     caused_by_last_change: bool
+
+    @property
+    def rule(self) -> str | None:
+        return self.ran
 
 
 # A model writes the fields in this order, so the verdict follows its grounds.
