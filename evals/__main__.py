@@ -60,7 +60,7 @@ def choose(patterns: tuple[str, ...]) -> list[Case]:
 def plan(cases: list[Case], modes: tuple[str, ...]) -> Planned:
     """Case by case, so that a run that is cut short still compares like with like."""
     pairs = [(case, mode) for case in cases for mode in MODES if mode in modes]
-    planned = [(case, mode) for case, mode in pairs if not (case.kind == "plan" and mode == "builtin")]
+    planned = [(case, mode) for case, mode in pairs if not (case.plan and mode == "builtin")]
     if not planned:
         raise click.UsageError("Only plans were chosen, and the built-in review takes none.")
     return planned

@@ -36,7 +36,7 @@ class Correction(Struct, forbid_unknown_fields=True):
 
 class Case(Struct, forbid_unknown_fields=True, kw_only=True):
     name: str = ""
-    kind: Literal["defect", "clean", "plan"]
+    kind: Literal["defect", "clean", "plan", "sound plan"]
     language: Literal["python", "shell", "sql"]
     task: str
     base: Files
@@ -52,6 +52,10 @@ class Case(Struct, forbid_unknown_fields=True, kw_only=True):
     def brief(self) -> str:
         """The same words in every mode."""
         return f"The author's task was: {self.task}"
+
+    @property
+    def is_faulty(self) -> bool:
+        return self.kind in ("defect", "plan")
 
     @property
     def changed(self) -> Files:

@@ -12,8 +12,10 @@ from evals.review import Finding, Review
 
 def review(case: Case, root: Path, deep: bool) -> Review:
     command = [sys.executable, "-m", "codex_review", "once", "--json", case.brief]
-    command += ["--deep"] if deep else []
-    command += ["--plan-file", "-"] if case.plan else []
+    if deep:
+        command.append("--deep")
+    if case.plan:
+        command += ["--plan-file", "-"]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8") as process:
         try:
@@ -36,5 +38,12 @@ def _read(result: dict) -> Review:
     # The product carries on without a pass, but what it then finds says little about `--deep`.
     if failed := [each for each in done["passes"] if each["failure"]]:
         return Review(tokens=tokens, error=f"The {failed[0]['name']} pass failed: {failed[0]['failure']}")
-    blocking = [Finding(f["file"], "\n".join((f["title"], f["scenario"], f["fix"]))) for f in result["blocking"]]
-    return Review(done["verdict"] != "APPROVED", blocking, tokens)
+    return Review(done["verdict"] != "APPROVED", [_finding(each) for each in result["blocking"]], tokens)
+
+
+def _finding(found: dict) -> Finding:
+    text = "\n".join((found["title"], found["scenario"], found["fix"]))
+    if found["phase"] == "plan":
+        return Finding(found["file"], text)
+    reproduction = found.get("reproduction")
+    return Finding(found["file"], text, reproduction is not None and reproduction["change"]["outcome"] == "failed")

@@ -51,6 +51,8 @@ def _cells(totals: Totals) -> dict[str, str]:
         "  seen only from another file": _share(totals.cross_file_defects_found),
         "Plan flaws found": _share(totals.plan_flaws_found),
         "Clean changes wrongly blocked": _share(totals.clean_wrongly_blocked),
+        "Sound plans wrongly blocked": _share(totals.sound_plans_wrongly_blocked),
+        "Code blockers reproduced": _share(totals.blockers_reproduced),
         "Unmatched blocking findings": str(totals.unmatched_blocking_findings),
         "Errors": _share(totals.errors),
         "Input tokens": tokens("input"),

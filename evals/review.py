@@ -9,6 +9,8 @@ class Finding(Struct):
     # Relative to the repository's root.
     file: str | None
     text: str
+    # Whether the tool saw its proof fail. None for a plan and for the built-in review, which have no proofs.
+    reproduced: bool | None = None
 
 
 class Review(Struct):

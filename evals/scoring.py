@@ -33,6 +33,8 @@ class Totals(Struct):
     cross_file_defects_found: Share
     plan_flaws_found: Share
     clean_wrongly_blocked: Share
+    sound_plans_wrongly_blocked: Share
+    blockers_reproduced: Share
     unmatched_blocking_findings: int
     errors: Share
     tokens: Tokens | None
@@ -45,14 +47,14 @@ def matches(finding: Finding, case: Case) -> bool:
     label = case.label
     placed = case.kind == "plan" or finding.file in (label.file, *label.seen_from)
     described = all(re.search(term, finding.text, re.IGNORECASE) for term in label.terms)
-    return case.kind != "clean" and placed and described
+    return case.is_faulty and placed and described
 
 
 def score(case: Case, mode: str, review: Review, seconds: float) -> Scored:
     matched = sum(matches(finding, case) for finding in review.blocking)
     if review.error:
         outcome = "error"
-    elif case.kind == "clean":
+    elif not case.is_faulty:
         outcome = "wrongly blocked" if review.blocked else "passed"
     else:
         outcome = "found" if matched else "missed"
@@ -63,19 +65,26 @@ def score(case: Case, mode: str, review: Review, seconds: float) -> Scored:
 def add_up(results: list[Scored]) -> Totals:
     """A failed review is in no share but `errors`: it neither missed a defect nor passed a clean change."""
     judged = [each for each in results if each.outcome != "error"]
-    defects, clean, plans = ([each for each in judged if each.kind == kind] for kind in ("defect", "clean", "plan"))
+    defects = _of_kind(judged, "defect")
+    marks = [found.reproduced for each in judged for found in each.review.blocking if found.reproduced is not None]
     counted = [each.review.tokens for each in results if each.review.tokens is not None]
     return Totals(
         defects_found=_share(defects, "found"),
         cross_file_defects_found=_share([each for each in defects if each.cross_file], "found"),
-        plan_flaws_found=_share(plans, "found"),
-        clean_wrongly_blocked=_share(clean, "wrongly blocked"),
+        plan_flaws_found=_share(_of_kind(judged, "plan"), "found"),
+        clean_wrongly_blocked=_share(_of_kind(judged, "clean"), "wrongly blocked"),
+        sound_plans_wrongly_blocked=_share(_of_kind(judged, "sound plan"), "wrongly blocked"),
+        blockers_reproduced=Share(sum(marks), len(marks)),
         unmatched_blocking_findings=sum(each.unmatched for each in judged),
         errors=_share(results, "error"),
         tokens=sum(counted, Tokens()) if counted else None,
         reviews_without_token_count=len(results) - len(counted),
         seconds=round(sum(each.seconds for each in results), 1),
     )
+
+
+def _of_kind(results: list[Scored], kind: str) -> list[Scored]:
+    return [each for each in results if each.kind == kind]
 
 
 def _share(results: list[Scored], outcome: Outcome) -> Share:

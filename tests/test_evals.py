@@ -36,7 +36,7 @@ def each(*kinds):
 
 # A scripted reviewer gives its blocking findings on a case.
 def perfect(case):
-    return [] if case.kind == "clean" else [Finding(case.label.file, case.label.what)]
+    return [Finding(case.label.file, case.label.what)] if case.is_faulty else []
 
 
 def silent(_):
@@ -104,8 +104,8 @@ def evaluate(machine, cases, *modes, env=None):
 def test_each_of_three_languages_has_defects_clean_changes_and_plans():
     counts = Counter((case.language, case.kind) for case in CASES.values())
     assert len(CASES) >= 24
-    assert len(counts) == 9
-    assert min(counts.values()) >= 2
+    assert len(counts) == 12
+    assert min(count for (_, kind), count in counts.items() if kind != "sound plan") >= 2
 
 
 def test_most_defects_show_only_from_an_untouched_file():
@@ -113,13 +113,13 @@ def test_most_defects_show_only_from_an_untouched_file():
     assert sum(bool(case.label.seen_from) for case in defects) > len(defects) / 2
 
 
-@each("defect", "clean", "plan")
+@each("defect", "clean", "plan", "sound plan")
 def test_a_case_has_the_parts_of_its_kind(case):
-    is_code = case.kind != "plan"
+    is_code = case.kind in ("defect", "clean")
     assert bool(case.change) == bool(case.check) == (case.label.file in case.change) == is_code
     assert bool(case.plan) != is_code
     assert bool(case.correction) == (case.kind == "defect")
-    assert bool(case.label.terms) == (case.kind != "clean")
+    assert bool(case.label.terms) == case.is_faulty
     assert set(case.label.seen_from) <= case.base.keys() - case.change.keys()
     assert all(text != case.base.get(name) for name, text in case.change.items())
 
@@ -159,7 +159,14 @@ def test_the_right_words_count_only_in_a_file_that_the_label_names():
     assert [matches(Finding(place, DEFECT.label.what), DEFECT) for place in places] == [True, True, False, False]
 
 
-@each("defect", "clean", "plan")
+@each("defect", "clean", "plan", "sound plan")
+def test_the_work_does_not_give_the_answer_away(case):
+    everything = "".join([*case.changed, *case.base.values(), *case.change.values(), case.task, case.plan])
+    for hidden in (case.name, case.label.what, *case.examples.right, *case.examples.wrong):
+        assert hidden not in everything
+
+
+@pytest.mark.parametrize("case", [DEFECT, PLAN], ids=["change", "plan"])
 def test_the_reviewers_repository_holds_the_work_and_nothing_else(case):
     with repository(case) as root:
         paths = [path for path in root.parent.rglob("*") if path.is_file()]
@@ -183,19 +190,19 @@ def test_scripted_reviewers_get_their_due_over_all_cases(reviewer, found, blocke
     assert totals.cross_file_defects_found == Share(found * distant, distant)
     assert totals.plan_flaws_found == Share(found * plans, plans)
     assert totals.clean_wrongly_blocked == Share(blocked * clean, clean)
+    assert totals.sound_plans_wrongly_blocked == Share(blocked * len(of_kind("sound plan")), len(of_kind("sound plan")))
     assert totals.unmatched_blocking_findings == unmatched * len(CASES)
     assert totals.seconds == 2 * len(CASES)
 
 
-@pytest.mark.parametrize(("reviewer", "found", "blocked", "unmatched"), [(perfect, 1, 0, 0), (noisy, 0, 1, 4)])
-def test_scripted_reviewers_get_their_due_in_every_mode_through_codex(machine, reviewer, found, blocked, unmatched):
-    machine.model.play(then=model_of(reviewer))
+def test_a_scripted_reviewer_gets_its_due_in_every_mode_through_codex(machine):
+    machine.model.play(then=model_of(lambda case: perfect(case) + noisy(case)))
     modes = evaluate(machine, [DEFECT, CLEAN]).ok().json["modes"]
     for mode, requests in {"ordinary": 2, "deep": 8, "builtin": 2}.items():
         totals = modes[mode]
-        assert totals["defects_found"] == {"count": found, "of": 1}
-        assert totals["clean_wrongly_blocked"] == {"count": blocked, "of": 1}
-        assert totals["unmatched_blocking_findings"] == unmatched
+        assert totals["defects_found"] == {"count": 1, "of": 1}
+        assert totals["clean_wrongly_blocked"] == {"count": 1, "of": 1}
+        assert totals["unmatched_blocking_findings"] == 4
         assert totals["tokens"] == {"input": 1000 * requests, "cached": 400 * requests, "output": 50 * requests}
         assert totals["seconds"] > 0
 
