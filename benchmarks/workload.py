@@ -10,6 +10,16 @@ PLAN = "# What\nInvoice totals.\n\n# Approach\n" + "".join(
 )
 DESCRIPTION = "What changed: invoice totals.\nKey decisions: whole cents.\nFiles modified: billing/.\nTests: 60 pass.\n"
 DEFECT = finding("The discount is applied after tax", file="billing/part0.py", line=3, quote="rate = invoice")
+# It fails until the standard cycle's last version of the change.
+PROVED_DEFECT = DEFECT | {
+    "proof": "python3 - <<'END'\n"
+    "from types import SimpleNamespace\n"
+    "from billing.part0 import rule_0_0\n"
+    "cents = rule_0_0(SimpleNamespace(total=10400, rates={0: 10}))\n"
+    "print(cents)\n"
+    "assert cents == 1000\n"
+    "END\n"
+}
 
 _requests = itertools.count()
 
