@@ -5,7 +5,6 @@ import shutil
 import statistics
 import subprocess
 from functools import partial
-from importlib.metadata import version
 from typing import NamedTuple
 
 from benchmarks import workload
@@ -13,6 +12,7 @@ from benchmarks.timing import row, seconds, target
 from codex_review.text import count
 from testbed.replies import Reply, approve, run, send_back
 
+NPM_CODEX = "@openai/codex@0.177.4"
 EXPLORING = ("git status --short", "git diff HEAD", "sed -n 1,40p billing/part0.py", "git grep -n rule_0_0")
 NO_FAULT = {
     "findings": [],
@@ -155,13 +155,12 @@ def single_reviews(new_machine):
 
 
 def npm_launcher(new_machine):
-    measure = "Wall time with npm's Codex launcher on both sides"
+    measure = f"Wall time with npm's launcher (`{NPM_CODEX}`) on both sides"
     if not (shutil.which("npm") and shutil.which("node")):
         row(measure, "not measured: install Node.js and npm", "", "", "")
         return
     prefix = new_machine(files=1).root / "npm"
-    package = f"@openai/codex@{version('openai-codex-cli-bin')}"
-    install = ["npm", "install", "--loglevel=error", "--ignore-scripts", "--no-audit", "--prefix", prefix, package]
+    install = ["npm", "install", "--loglevel=error", "--ignore-scripts", "--no-audit", "--prefix", prefix, NPM_CODEX]
     subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
 
     def use_launcher(machine):
