@@ -36,7 +36,7 @@ def listed_only(objects: Objects, snapshot: Snapshot) -> dict[str, str]:
     rest = [change for change in snapshot.changes if change.path not in reasons]
     sizes = objects.sizes(object_id for change in rest for object_id in blob_ids(change))
     for change in rest:
-        if any(sizes.get(object_id, 0) > kinds.LARGE_BYTES for object_id in blob_ids(change)):
+        if any(sizes.get(each, kinds.LARGE_BYTES + 1) > kinds.LARGE_BYTES for each in blob_ids(change)):
             reasons[change.path] = kinds.LARGE
     paths = nul_separated(change.path for change in rest)
     marks = objects.index({}).fields("check-attr", "-z", "--stdin", "linguist-generated", stdin=paths)

@@ -9,138 +9,118 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from codex_review.change import kinds
+from codex_review.change.listed import LARGE_BYTES, SECRET
 from codex_review.errors import ReviewError
 from codex_review.git.command import nul_separated
 from codex_review.git.objects import Change, Entry, Objects
-from codex_review.git.status import Status, read_status
+from codex_review.git.status import Dirty, Status, read_status, spelled_as_in_index
+from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.text import file_name
 
 MAX_FILES = 20_000
-# Git's filters hold a whole file in memory, or copy it (LFS). Larger files are hashed as they are.
-UNFILTERED_BYTES = 64 * 1024 * 1024
 
 
 class Snapshot(Struct):
     base: str
     head: str | None
     changes: list[Change]
-    # Files known by id alone, each with the reason.
+    # Secret files on disk, each with the reason. They are known by id alone.
     withheld: dict[str, str] = {}
-    untracked_secrets: set[str] = set()
-    # Secrets that HEAD does not have, staged or not. An approval holds whether or not they are committed.
+    # Secret files that neither HEAD nor the base has. An approval holds whether or not they are committed.
     new_secrets: set[str] = set()
     nested: list[str] = []
+    untracked: set[str] = set()
+    # The blobs that were copied into the private objects, each with a path that it has.
+    copied: dict[str, str] = {}
 
     @property
     def work(self) -> list[Change]:
-        """The changes, without untracked secrets: no edit to those bears on an approval."""
-        return [change for change in self.changes if change.old or change.path not in self.untracked_secrets]
+        """The changes, without new secret files: no edit to those bears on an approval."""
+        return [change for change in self.changes if change.old or change.path not in self.new_secrets]
 
     def digest(self) -> str:
         return hashlib.sha256(ascii((self.base, self.work)).encode()).hexdigest()
 
     def tree(self, objects: Objects) -> str:
-        """The tree that a commit of this work would have. New secrets are expected to stay out of it."""
-        entries = {c.path: c.new for c in self.changes}
-        return objects.write_tree(entries | dict.fromkeys(self.untracked_secrets | self.new_secrets), self.base)
+        """The tree that a commit of this work would have. New secret files are expected to stay out of it."""
+        return objects.write_tree({change.path: change.new for change in self.work}, self.base)
 
 
-class Snapshotter:
-    """Takes snapshots of one scope.
+def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), keep_text: bool = False) -> Snapshot:
+    """`keep_text` copies the files into `objects`, except secret and large ones. Otherwise only ids are taken."""
+    status = read_status(objects, pathspecs)
+    committed = objects.compare(base, status.head or objects.git.tree(None), pathspecs)
+    refuse_too_many({*status.paths, *(change.path for change in committed)})
+    dirty, secrets, large = _examine(objects.location.root, status)
+    copied = dirty.keys() - secrets - large if keep_text else set()
+    on_disk = _record(objects, dirty, copied)
 
-    `left_out` maps untracked files that were sent as a description to the SHA-256 that they had then.
-    `large_ids` remembers the ids of large files by their stat data, and gains new ones.
-    """
+    untracked = {path for path in dirty if dirty[path].untracked}
+    respelled = spelled_as_in_index(objects.git, untracked)
+    old = {respelled.get(path, path): each.head for path, each in dirty.items()}
+    old |= {change.path: change.old for change in committed}
+    new = {change.path: change.new for change in committed}
+    new |= {respelled.get(path, path): entry for path, entry in on_disk.items()}
 
-    def __init__(
-        self, objects: Objects, pathspecs: Sequence[str], left_out: Mapping[str, str], large_ids: dict[str, str]
-    ) -> None:
-        self._objects = objects
-        self._root = objects.location.root
-        self._pathspecs = pathspecs
-        self._left_out = left_out
-        self._large_ids = large_ids
+    snapshot = Snapshot(base, status.head, [], nested=status.nested)
+    snapshot.untracked = {respelled.get(path, path) for path in untracked}
+    snapshot.copied = {entry.id: path for path in copied if (entry := on_disk[path])}
+    for path in secrets:
+        name = respelled.get(path, path)
+        snapshot.withheld[name] = SECRET
+        if not (dirty[path].head or old[name]):
+            snapshot.new_secrets.add(name)
+        elif path in untracked:  # After `git rm --cached .env`, the next commit deletes it.
+            new[name] = None
+    snapshot.changes = [Change(path, old[path], new[path]) for path in sorted(new) if old[path] != new[path]]
+    return snapshot
 
-    def take(self, base: str, keep_text: bool = False) -> Snapshot:
-        status = self._status()
-        committed = self._objects.compare(base, status.head or self._objects.git.tree(None), self._pathspecs)
-        refuse_too_many({*status.paths, *(change.path for change in committed)})
+
+def stamp(objects: Objects) -> str:
+    """A cheap mark of the working tree's state, from stat data alone."""
+    status = read_status(objects)
+    marks = [(path, _stat_mark(objects.location.root / path)) for path in status.paths]
+    return hashlib.sha256(ascii((status.head, marks)).encode()).hexdigest()
+
+
+def _examine(root: Path, status: Status) -> tuple[dict[str, Dirty], set[str], set[str]]:
+    """The dirty paths that git can record, the secret files among them, and the large ones."""
+    dirty, secrets, large = dict(status.paths), set(), set()
+    for path, each in status.paths.items():
+        file = root / path
+        if not os.path.lexists(file):
+            continue
+        info = file.lstat()
         # Claude Code's sandbox covers some names with a device, which git lists but cannot record.
-        status.paths = {
-            p: d for p, d in status.paths.items() if not (d.untracked and (self._root / p).is_char_device())
-        }
-        snapshot = Snapshot(base, status.head, [], nested=status.nested)
-        old = {path: dirty.head for path, dirty in status.paths.items()} | {c.path: c.old for c in committed}
-        new = {c.path: c.new for c in committed} | self._read(status, snapshot, keep_text)
-        snapshot.changes = [Change(p, old[p], new[p]) for p in sorted(new) if old[p] != new[p]]
-        added = {path for path, dirty in status.paths.items() if not (dirty.head or old[path])}
-        snapshot.new_secrets = added & snapshot.untracked_secrets | set(filter(kinds.has_secret_name, added))
-        return snapshot
+        if each.untracked and stat.S_ISCHR(info.st_mode):
+            del dirty[path]
+        if not stat.S_ISREG(info.st_mode):
+            continue
+        if info.st_size > LARGE_BYTES:
+            large.add(path)
+        with file.open("rb") as stream:
+            if is_secret_file(path, stream.read(START_BYTES)):
+                secrets.add(path)
+    return dirty, secrets, large
 
-    def stamp(self) -> str:
-        """A cheap mark of the working tree's state, from stat data alone."""
-        status = self._status()
-        marks = [(path, _stat_mark(self._root / path)) for path in status.paths]
-        return hashlib.sha256(ascii((status.head, marks)).encode()).hexdigest()
 
-    def _status(self) -> Status:
-        status = read_status(self._objects, self._pathspecs)
-        for path, digest in self._left_out.items():
-            dirty = status.paths.get(path)
-            if dirty and dirty.untracked and not dirty.head and _sha256(self._root / path) == digest:
-                del status.paths[path]
-        return status
-
-    def _read(self, status: Status, snapshot: Snapshot, keep_text: bool) -> dict[str, Entry | None]:
-        """Let git record the dirty files as `git add` would, in an index that holds only those."""
-        unread = {path: dirty for path, dirty in status.paths.items() if dirty.needs_reading}
-        entries = {path: None if path in unread else dirty.staged for path, dirty in status.paths.items()}
-        if not unread:
-            return entries
-        for path, dirty in list(unread.items()):
-            kind, large = self._examine(path, dirty.staged, len(snapshot.base))
-            if kind:
-                snapshot.withheld[path] = kind
-            if kind == kinds.SECRET and dirty.untracked:
-                snapshot.untracked_secrets.add(path)
-            if large:
-                entries[path] = large
-                del unread[path]
-        git = self._objects.index({path: dirty.staged for path, dirty in unread.items()})
-        copied = {path for path in unread if keep_text and path not in snapshot.withheld}
-        for paths, flags in ((copied, ()), (unread.keys() - copied, ("--info-only",))):
-            if paths:
-                arguments = ("update-index", "--add", "--remove", "--replace", *flags, "-z", "--stdin")
-                git.run(*arguments, stdin=nul_separated(sorted(paths)))
-        for line in git.fields("ls-files", "--stage", "-z"):
-            header, path = line.split("\t", 1)
-            entries[path] = Entry(*header.split()[:2])
+def _record(objects: Objects, dirty: Mapping[str, Dirty], copied: set[str]) -> dict[str, Entry | None]:
+    """Let git record the dirty files as `git add` would, in an index that holds only those."""
+    entries = {path: each.staged for path, each in dirty.items()}
+    unread = {path for path, each in dirty.items() if each.needs_reading}
+    if not unread:
         return entries
-
-    def _examine(self, path: str, staged: Entry | None, id_length: int) -> tuple[str | None, Entry | None]:
-        """Why a file's text must not be copied, if so, and its entry if it is large."""
-        file = self._root / path
-        if not os.path.lexists(file) or not stat.S_ISREG((info := file.lstat()).st_mode):
-            return None, None
-        kind = kinds.SECRET if kinds.is_secret(file) else None
-        if info.st_size <= kinds.LARGE_BYTES:
-            return kind, None
-        key = ascii((path, _stat_mark(file)))
-        if key not in self._large_ids:
-            self._large_ids[key] = (
-                _blob_id(file, id_length)
-                if info.st_size > UNFILTERED_BYTES
-                else self._objects.git.text("hash-object", "--", path)
-            )
-        return kind or kinds.LARGE, Entry(self._mode(info, staged), self._large_ids[key])
-
-    def _mode(self, info: os.stat_result, staged: Entry | None) -> str:
-        on_disk = "100755" if info.st_mode & stat.S_IXUSR else "100644"
-        recorded = staged.mode if staged and staged.mode.startswith("100") else "100644"
-        if on_disk == recorded or self._objects.git.maybe("config", "--bool", "core.fileMode") == "false":
-            return recorded
-        return on_disk
+    git = objects.index({path: entries[path] for path in unread})
+    # Git compresses a large file even when it only wants the id.
+    command = (*objects.private_lfs, "-c", "pack.compression=0", "update-index", "--add", "--remove", "--replace")
+    for paths, flags in ((unread & copied, ()), (unread - copied, ("--info-only",))):
+        if paths:
+            git.run(*command, *flags, "-z", "--stdin", stdin=nul_separated(sorted(paths)))
+    entries |= dict.fromkeys(unread)
+    for line in git.fields("ls-files", "--stage", "-z"):
+        header, path = line.split("\t", 1)
+        entries[path] = Entry(*header.split()[:2])
+    return entries
 
 
 def snapshot_of_commit(objects: Objects, base: str, commit: str, pathspecs: Sequence[str] = ()) -> Snapshot:
@@ -171,16 +151,27 @@ def _stat_mark(file: Path) -> tuple[int, ...]:
     return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
 
 
+class Snapshotter:
+    """`left_out` maps untracked files that were sent as a description to the SHA-256 that they had then."""
+
+    def __init__(
+        self, objects: Objects, pathspecs: Sequence[str], left_out: Mapping[str, str], large_ids: dict[str, str]
+    ) -> None:
+        self._objects, self._pathspecs, self._left_out = objects, pathspecs, left_out
+
+    def take(self, base: str, keep_text: bool = False) -> Snapshot:
+        snapshot = take_snapshot(self._objects, base, self._pathspecs, keep_text)
+        root = self._objects.location.root
+        out = {p for p, sha in self._left_out.items() if p in snapshot.untracked and _sha256(root / p) == sha}
+        snapshot.changes = [change for change in snapshot.changes if change.old or change.path not in out]
+        return snapshot
+
+    def stamp(self) -> str:
+        return stamp(self._objects)
+
+
 def _sha256(file: Path) -> str:
     if not file.is_file():
         return ""
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _blob_id(file: Path, id_length: int) -> str:
-    """Several times faster than `git hash-object`, which also looks for SHA-1 collisions."""
-    header = b"blob %d\0" % file.stat().st_size
-    with file.open("rb") as stream:
-        algorithm = "sha1" if id_length == 40 else "sha256"
-        return hashlib.file_digest(stream, lambda: hashlib.new(algorithm, header)).hexdigest()

@@ -3,17 +3,25 @@
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
 from itertools import count
 from pathlib import Path
 
 from msgspec import Struct
 
+from codex_review.errors import ReviewError
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location
 
 SUBMODULE_MODE = "160000"
+SYMLINK_MODE = "120000"
+
+_BATCH_BYTES = 4 * 1024 * 1024
+# Windows takes 32,000 characters on a command line.
+_PATHS_AT_ONCE = 100
 
 
 class Entry(Struct, frozen=True, array_like=True):
@@ -49,6 +57,13 @@ class Objects:
         sources = [location.common_dir / "objects", *(path for path in kept if path.is_dir())]
         (self._written / "info/alternates").write_bytes(b"\n".join(map(os.fsencode, sources)))
         self.git = Git(location.root, GIT_OBJECT_DIRECTORY=str(self._written))
+        # Git LFS copies each file that it hashes. These options for git keep the copy out of the user's repository.
+        self.lfs_directory = directory / "lfs"
+        self.private_lfs = ("-c", f"lfs.storage={self.lfs_directory}")
+
+    def scratch(self) -> "Objects":
+        """Reads all that this one reads. What it writes is never kept."""
+        return Objects(self.location, self.temporary_path(), [self._written])
 
     def temporary_path(self) -> Path:
         return self.directory / str(next(self._numbers))
@@ -79,11 +94,55 @@ class Objects:
             changes.append(Change(path, entry(old_mode, old_id), entry(new_mode, new_id)))
         return changes
 
-    def sizes(self, object_ids: Iterable[str]) -> dict[str, int]:
-        """The size of each object that can be read."""
+    def sizes(self, object_ids: Iterable[str], kind: str | None = None) -> dict[str, int]:
+        """The size of each object that can be read, or only of those of one `kind`."""
         asked = "".join(f"{object_id}\n" for object_id in set(object_ids))
         lines = self.git.text("cat-file", "--batch-check", stdin=asked.encode()) if asked else ""
-        return {row[0]: int(row[2]) for row in map(str.split, lines.splitlines()) if len(row) == 3}
+        rows = map(str.split, lines.splitlines())
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3 and kind in (None, row[1])}
+
+    def contents(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
+        """The content of each object that `sizes` found, read a few megabytes at a time."""
+        for batch in _batches(sizes):
+            output = BytesIO(self.git.run("cat-file", "--batch", stdin="\n".join(batch).encode() + b"\n"))
+            for object_id in batch:
+                output.readline()
+                yield object_id, output.read(sizes[object_id])
+                output.readline()
+
+    def start_of(self, blob: str, length: int) -> bytes:
+        """The first bytes of a blob that may be too large to read whole."""
+        reading, writing = os.pipe()
+
+        def send() -> None:
+            # Git fails once nobody listens, which is how it is stopped.
+            with suppress(ReviewError), open(writing, "wb") as pipe:
+                self.git.run("cat-file", "blob", blob, into=pipe)
+
+        sender = threading.Thread(target=send)
+        sender.start()
+        with open(reading, "rb") as pipe:
+            start = pipe.read(length)
+        sender.join()
+        return start
+
+    def entries(self, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
+        """Those of `paths` that are files in `tree`."""
+        wanted = set(paths)
+        if not wanted:
+            return {}
+        narrowed = wanted if len(wanted) <= _PATHS_AT_ONCE else ()
+        found = {}
+        for line in self.git.fields("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *narrowed):
+            header, path = line.split("\t", 1)
+            if path in wanted:
+                mode, _, object_id = header.split()
+                found[path] = Entry(mode, object_id)
+        return found
+
+    def written(self) -> set[str]:
+        """The ids of the objects that were written here."""
+        return {path.parent.name + path.name for path in self._written.glob("??/*")}
 
     def keep(self, destination: Path) -> None:
         """Store what was written here, for later rounds and for `check`."""
@@ -92,6 +151,19 @@ class Objects:
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 os.replace(shutil.copyfile(source, target.with_suffix(".tmp")), target)
+
+
+def _batches(sizes: Mapping[str, int]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    total = 0
+    for object_id, size in sizes.items():
+        if batch and total + size > _BATCH_BYTES:
+            yield batch
+            batch, total = [], 0
+        batch.append(object_id)
+        total += size
+    if batch:
+        yield batch
 
 
 @contextmanager

@@ -1,13 +1,12 @@
 """Which paths in the working tree differ from HEAD, before any of them is read."""
 
 import os
-import re
-import shutil
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from codex_review.git.command import Git, nul_separated
+from codex_review.git.command import Git
 from codex_review.git.location import git_dir_of
 from codex_review.git.objects import Entry, Objects, entry
 
@@ -27,10 +26,12 @@ class Status(Struct):
 
 
 def read_status(objects: Objects, pathspecs: Sequence[str] = ()) -> Status:
-    git = _without_hidden_edits(objects)
+    """As for `git add`, a file that is marked skip-worktree or assume-unchanged is what the index says."""
+    git = objects.git
     options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--untracked-files=all")
     status = Status()
-    for line in git.fields("status", *options, "--no-renames", "--ignore-submodules=none", "--", *pathspecs):
+    command = (*objects.private_lfs, "status", *options, "--no-renames", "--ignore-submodules=none")
+    for line in git.fields(*command, "--", *pathspecs):
         if line.startswith("# branch.oid ") and not line.endswith("(initial)"):
             status.head = line.split()[2]
         elif line[0] == "1":
@@ -70,16 +71,21 @@ def _add_untracked(status: Status, path: str, objects: Objects) -> None:
     dirty.needs_reading = dirty.untracked = True
 
 
-def _without_hidden_edits(objects: Objects) -> Git:
-    """Assume-unchanged and skip-worktree bits hide edits from git, so clear them in a copy of the index."""
-    listing = b"\0" + objects.git.run("ls-files", "-v", "-z")
-    marked = [(tag, os.fsdecode(path)) for tag, path in re.findall(rb"\0([hsS]) ([^\0]+)", listing)]
-    root = objects.location.root
-    hidden = [path for tag, path in marked if tag == b"h" or os.path.lexists(f"{root}/{path}")]
-    if not hidden:
-        return objects.git
-    copy = shutil.copy2(objects.location.git_dir / "index", objects.temporary_path())
-    git = objects.git.using(GIT_INDEX_FILE=str(copy))
-    for flag in ("--no-assume-unchanged", "--no-skip-worktree"):
-        git.run("update-index", flag, "-z", "--stdin", stdin=nul_separated(hidden))
-    return git
+def spelled_as_in_index(git: Git, untracked: Collection[str]) -> dict[str, str]:
+    """The new files that `git add` would put under another spelling of their folder, on a case-blind disk."""
+    in_folders = [path for path in untracked if "/" in path]
+    if not in_folders or git.maybe("config", "--bool", "core.ignoreCase") != "true":
+        return {}
+    spellings: dict[bytes, str] = {}
+
+    def respell(folder: str) -> str:
+        known = ""
+        for name in folder.split("/"):
+            # Git folds only ASCII letters, as `bytes.lower` does.
+            known = spellings.setdefault(os.fsencode(known + name).lower(), known + name) + "/"
+        return known
+
+    for folder in dict.fromkeys(posixpath.dirname(path) for path in git.fields("ls-files", "-z")):
+        respell(folder)
+    names = {path: respell(posixpath.dirname(path)) + posixpath.basename(path) for path in sorted(in_folders)}
+    return {path: name for path, name in names.items() if name != path}

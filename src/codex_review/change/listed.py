@@ -1,0 +1,58 @@
+"""Files that count as content but get no diff: secrets, binaries, lock files and generated files."""
+
+import posixpath
+import re
+from collections.abc import Collection
+
+from codex_review.change.content import is_binary
+from codex_review.git.command import nul_separated
+from codex_review.git.objects import Objects
+from codex_review.secrets.files import is_secret_file
+
+# A larger file is judged by its start, and read whole only if it is shown.
+LARGE_BYTES = 1024 * 1024
+
+SECRET = "may hold secrets"
+BINARY = "binary"
+GENERATED = "generated"
+LOCK = "lock file"
+
+_LOCK_NAME = re.compile(
+    r"(cargo|yarn|bun|deno|uv|poetry|pdm|pixi|pipfile|composer|gemfile|gems|podfile|pubspec|mix|rebar|flake|renv|conan"
+    r"|paket|gopkg|glide|chart|shard|berksfile|brewfile|devbox|buf|stack\.yaml|module\.bazel|requirements(-dev)?)\.lock"
+    r"|(package-lock|packages[-.]lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|conda-lock\.yml|bun\.lockb"
+    r"|(settings-|buildscript-)?gradle\.lockfile|go(\.work)?\.sum|(package|cartfile)\.resolved"
+    r"|pylock(\.[^.]+)?\.toml|\.terraform\.lock\.hcl|cabal\.project\.freeze"
+)
+# A name that tools give their output, and what the start of that output holds.
+_GENERATED = (
+    (r".+\.min\.([cm]?js|css)", rb"[^\n]{500}"),
+    (r".+\.([cm]?js|css|ts)\.map", rb'\A\s*\{\s*"(version|file|sources|names|mappings)"\s*:'),
+    (r".+(_pb2(_grpc)?\.pyi?|\.pb(\.gw)?\.(go|cc|h))", rb"(?i)\A(?s:.{0,2000}?)generated (by|code)"),
+)
+
+
+def why_listed(path: str, start: bytes, is_marked: bool = False) -> str:
+    """Why a file with this start gets no diff, or "" if it gets one. `is_marked`: `marked_generated` names it."""
+    name = posixpath.basename(path).lower()
+    if is_secret_file(path, start):
+        return SECRET
+    if _LOCK_NAME.fullmatch(name):
+        return LOCK
+    if is_binary(path, start):
+        return BINARY
+    if is_marked or any(re.fullmatch(names, name) and re.search(sign, start) for names, sign in _GENERATED):
+        return GENERATED
+    return ""
+
+
+def marked_generated(objects: Objects, base: str, paths: Collection[str]) -> set[str]:
+    """The paths that have `linguist-generated` in the base, so that a change cannot give it to its own files."""
+    folders = {""}
+    for path in paths:
+        while (path := posixpath.dirname(path)) not in folders:
+            folders.add(path)
+    rules = objects.entries(base, (posixpath.join(folder, ".gitattributes") for folder in folders))
+    command = ("check-attr", "--cached", "-z", "--stdin", "linguist-generated")
+    marks = objects.index(rules).fields(*command, stdin=nul_separated(paths))
+    return {path for path, value in zip(marks[::3], marks[2::3], strict=True) if value in ("set", "true")}

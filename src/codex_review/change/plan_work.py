@@ -1,0 +1,92 @@
+"""A plan as the work of a round."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from codex_review.change import content, listed
+from codex_review.change.presentation import Presentation, Previous, Source
+from codex_review.change.request import Text
+from codex_review.change.snapshot import stamp
+from codex_review.errors import ReviewError
+from codex_review.git.objects import Objects
+from codex_review.prompts import prompt
+from codex_review.secrets.files import START_BYTES
+from codex_review.secrets.masker import Masker
+from codex_review.store.reading import read_text
+from codex_review.text import digest_of, unix_lines
+
+
+def plan_changes(before: str, after: str) -> str | None:
+    """A unified diff, or None where the texts are too long to compare quickly."""
+    from difflib import unified_diff
+
+    if not prompt.fits(before + after, 2 * prompt.WORK_BYTES):
+        return None
+    old, new = (unix_lines(text).removesuffix("\n").split("\n") for text in (before, after))
+    return "\n".join(unified_diff(old, new, "previous plan", "this plan", lineterm=""))
+
+
+class PlanWork:
+    def __init__(self, text: Text, objects: Objects, masker: Masker) -> None:
+        self.digest = text.digest
+        self._plan = text
+        self._objects = objects
+        self._masker = masker
+
+    def cache_key(self) -> str:
+        return stamp(self._objects)
+
+    def save(self, directory: Path, attempt: str) -> None:
+        self._saved = directory / f"{attempt}.request.md"
+
+    def show(self, previous: Previous | None) -> Presentation:
+        text = self._plan.text
+        whole = f"The whole plan is in {self._saved}"
+        before = self._as_last_read(previous)
+        if before is not None and digest_of(before) == digest_of(text):
+            unchanged = f"## The plan\n\nIt has not changed since your last review. {whole}"
+            return Presentation([unchanged], seen_before=lambda _: True)
+        # A plan of format 1 was saved as it was given, so its removed lines may hold a secret.
+        changes = plan_changes(self._masker.mask(before), text) if before is not None else None
+        if changes and len(changes) < len(text) // 2:
+            return Presentation([f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}\n\n{whole}"])
+        shown = prompt.material("plan", text, self._saved, prompt.WORK_BYTES)
+        return Presentation([f"## The plan\n\n{shown}"], "" if prompt.fits(text, prompt.WORK_BYTES) else "the plan")
+
+    def source(self, path: str) -> Source | None:
+        root = self._objects.location.root
+        with suppress(OSError, ValueError, RuntimeError):
+            file = (root / path).resolve()
+            if file in (self._plan.path, self._saved):
+                return Source(self._plan.text)
+            if file.is_relative_to(root) and file.exists():
+                return Source(self._quotable(file, file.relative_to(root).as_posix()))
+        return None
+
+    def finish(self) -> None:
+        return None
+
+    def close(self) -> None:
+        return None
+
+    def _as_last_read(self, previous: Previous | None) -> str | None:
+        if previous is None or previous.unread:
+            return None
+        before = read_text(self._saved.with_name(f"{previous.attempt}.request.md"))
+        return before if before is not None and digest_of(before) == previous.subject else None
+
+    def _quotable(self, file: Path, path: str) -> str | None:
+        if not file.is_file() or file.stat().st_size > listed.LARGE_BYTES:
+            return None
+        command = ("--literal-pathspecs", "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard")
+        try:
+            tags = {line[0] for line in self._objects.git.fields(*command, "--", path)}
+        except ReviewError:
+            return None
+        # An ignored file has no tag. The other tags mark a file whose local edits git was told to overlook.
+        if not tags & {"H", "M", "?"}:
+            return None
+        data = file.read_bytes()
+        if listed.why_listed(path, data[:START_BYTES]) in (listed.SECRET, listed.BINARY):
+            return None
+        return content.decode(data)[0]

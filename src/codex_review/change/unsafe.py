@@ -1,0 +1,22 @@
+"""The blobs that must not stay on disk after a round."""
+
+from collections.abc import Mapping
+
+from codex_review.change import content, listed
+from codex_review.change.versions import Versions
+from codex_review.git.objects import Objects
+from codex_review.secrets.masker import Masker
+
+
+def unsafe_blobs(objects: Objects, masker: Masker, versions: Versions, paths: Mapping[str, str]) -> set[str]:
+    """Secret files, and blobs that hold a masked value. `paths` names the blobs that a snapshot copied."""
+    unsafe = {each.entry.id for each in versions if each.reason == listed.SECRET or each.masks}
+    scanned = {each.entry.id for each in versions if each.masks is not None}
+    # A round also copies what it does not show: lock files, binaries, and work that was approved before.
+    others = objects.sizes(objects.written() - scanned - unsafe, kind="blob")
+    for blob, data in objects.contents(others):
+        path = paths.get(blob, "")
+        text = content.decode(data)[0]
+        if masker.mask(text, path) != text:
+            unsafe.add(blob)
+    return unsafe
