@@ -62,10 +62,7 @@ class Rounds:
         self._number += 1
         work.save(self.directory, f"code-{self._number}")
         shown = Shown(work, f"code-{self._number}", after and after.as_previous)
-        unsafe = work.unsafe_blobs
-        objects.keep(self.kept)
-        for blob in unsafe:
-            (self.kept / blob[:2] / blob[2:]).unlink(missing_ok=True)
+        objects.keep(self.kept, without=work.unsafe_blobs)
         return shown
 
     def stored(self):

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from io import BytesIO
 from itertools import count
@@ -144,11 +144,11 @@ class Objects:
         """The ids of the objects that were written here."""
         return {path.parent.name + path.name for path in self._written.glob("??/*")}
 
-    def keep(self, destination: Path) -> None:
+    def keep(self, destination: Path, without: Container[str] = ()) -> None:
         """Store what was written here, for later rounds and for `check`."""
         for source in self._written.glob("??/*"):
             target = destination / source.relative_to(self._written)
-            if not target.exists():
+            if source.parent.name + source.name not in without and not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
                 os.replace(shutil.copyfile(source, target.with_suffix(".tmp")), target)
 
