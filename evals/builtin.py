@@ -9,8 +9,8 @@ from pathlib import Path
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
-from codex_review.reviewers import codex_rollout
-from codex_review.reviewers.codex import Codex
+from codex_review.reviewers.codex import rollout
+from codex_review.reviewers.codex.reviewer import Codex
 from codex_review.reviewers.protocol import Workspace
 from evals import builtin_answer
 from evals.case import Case
@@ -78,7 +78,7 @@ def _recorded(thread: str) -> tuple[dict | None, Tokens | None]:
     for later in files[files.index(own) + 1 :]:
         about = next(_payloads(later), {})
         if about.get("parent_thread_id") == thread:
-            return output, codex_rollout.total_tokens(about["id"])
+            return output, rollout.total_tokens(about["id"])
     return output, None
 
 

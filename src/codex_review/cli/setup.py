@@ -6,7 +6,7 @@ import click
 from codex_review.cli import options
 from codex_review.config import Config
 from codex_review.install import plugin, registration, settings
-from codex_review.reviewers.claude import find_claude
+from codex_review.reviewers.claude.installation import find_claude
 from codex_review.store.branch import refuse_reviewer
 
 

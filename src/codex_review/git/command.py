@@ -1,11 +1,15 @@
 """Running git so that the user's settings and inherited variables change nothing."""
 
 import os
+import shlex
 import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
+from codex_review import platforms
 from codex_review.errors import ReviewError
 
 TIMEOUT_SECONDS = 600
@@ -32,7 +36,41 @@ _KEPT = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_
 
 
 def environment_without_git() -> dict[str, str]:
-    return {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or k in _KEPT}
+    kept = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name in _KEPT}
+    return kept | safe_directories()
+
+
+def safe_directories() -> dict[str, str]:
+    """Of the settings in the environment, those without which git refuses a checkout that another user owns."""
+    settings = []
+    count = os.environ.get("GIT_CONFIG_COUNT", "")
+    for number in range(min(int(count), len(os.environ)) if count.isdecimal() else 0):
+        key = os.environ.get(f"GIT_CONFIG_KEY_{number}", "")
+        settings.append((key, os.environ.get(f"GIT_CONFIG_VALUE_{number}", "")))
+    # `git -c` passes its settings on to hooks and aliases in this one.
+    with suppress(ValueError):
+        for word in shlex.split(os.environ.get("GIT_CONFIG_PARAMETERS", "")):
+            key, _, value = word.partition("=")
+            settings.append((key, value))
+    folders = [value for key, value in settings if key.lower() == "safe.directory"]
+    variables = {}
+    for number, folder in enumerate(folders):
+        variables["GIT_CONFIG_COUNT"] = str(number + 1)
+        variables[f"GIT_CONFIG_KEY_{number}"] = "safe.directory"
+        variables[f"GIT_CONFIG_VALUE_{number}"] = folder
+    return variables
+
+
+def git_program(root: Path) -> str:
+    return _find_git(root, os.environ.get("PATH"))
+
+
+@cache
+def _find_git(root: Path, search_path: str | None) -> str:
+    path = platforms.find_executable("git", root)
+    if path is None:
+        raise ReviewError("git was not found on PATH.", "Install git, then run this again.")
+    return str(path)
 
 
 class Git:
@@ -46,10 +84,7 @@ class Git:
     def run(self, *args: str, stdin: bytes = b"", into: IO[bytes] | None = None) -> bytes:
         done = self._start(args, stdin, into)
         if done.returncode:
-            said = done.stderr.decode(errors="replace").strip()[-1000:]
-            raise ReviewError(
-                f"git failed in {self.root}: {said}", "Fix what git reports, then run the same command again."
-            )
+            raise self._failure(done)
         return done.stdout
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
@@ -62,7 +97,11 @@ class Git:
     def maybe(self, *args: str) -> str | None:
         """The output, or None where git answers no."""
         done = self._start(args, b"", None)
-        return None if done.returncode else done.stdout.decode(errors="replace").rstrip()
+        if b"safe.directory" in done.stderr:  # That is no answer: git has refused to look.
+            raise self._failure(done)
+        if done.returncode:
+            return None
+        return done.stdout.decode(errors="replace").rstrip()
 
     def commit(self, name: str) -> str | None:
         return self.maybe("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
@@ -83,11 +122,17 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
 
+    def _failure(self, done: subprocess.CompletedProcess[bytes]) -> ReviewError:
+        said = done.stderr.decode(errors="replace").strip()[-1000:]
+        return ReviewError(
+            f"git failed in {self.root}: {said}", "Fix what git reports, then run the same command again."
+        )
+
     def _start(self, args: tuple[str, ...], stdin: bytes, into: IO[bytes] | None) -> subprocess.CompletedProcess[bytes]:
         fixed = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_TERMINAL_PROMPT": "0"}
         try:
             return subprocess.run(
-                ["git", *(part for setting in _SETTINGS for part in ("-c", setting)), *args],
+                [git_program(self.root), *(part for setting in _SETTINGS for part in ("-c", setting)), *args],
                 cwd=self.root,
                 env=environment_without_git() | fixed | self._variables,
                 input=stdin,
@@ -97,8 +142,6 @@ class Git:
                 # Ctrl-C is ours to handle: it must not break the recording of an answer that has arrived.
                 start_new_session=True,
             )
-        except FileNotFoundError:
-            raise ReviewError("git was not found on PATH.", "Install git, then run this again.") from None
         except subprocess.TimeoutExpired:
             raise ReviewError(
                 f"git gave no answer in {TIMEOUT_SECONDS} seconds.", "See whether `git status` works here."

@@ -66,6 +66,14 @@ def here() -> Location:
     return location
 
 
+def checkouts(folder: Path) -> list[Path]:
+    """The folder, the checkout that it lies in, and that repository's main checkout, each once."""
+    location = find(folder)
+    if location is None:
+        return [folder]
+    return list(dict.fromkeys([folder, location.root, location.main_checkout]))
+
+
 def git_dir_of(root: Path) -> Path | None:
     marker = root / ".git"
     git_dir = root / _read(marker).removeprefix("gitdir: ") if os.path.isfile(marker) else marker

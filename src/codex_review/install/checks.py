@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,8 +16,7 @@ from codex_review.install import plugin, registration, settings
 from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
-from codex_review.reviewers.claude import find_claude
-from codex_review.reviewers.codex import Codex
+from codex_review.reviewers.claude.installation import find_claude
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.reviewers.protocol import Workspace
 from codex_review.store.branch import Store
@@ -34,7 +34,7 @@ class Check(Struct):
 
 def run_checks(live: bool) -> list[Check]:
     with tempfile.TemporaryDirectory(prefix="codex-review-") as temporary, orderly_interrupts():
-        return _Doctor(Path(temporary)).examine(live)
+        return _Doctor(Path(temporary).resolve()).examine(live)
 
 
 class _Doctor:
@@ -44,9 +44,10 @@ class _Doctor:
         self._location = location.find(Path.cwd())
         self._temporary = temporary
         (temporary / "scratch").mkdir()
-        root = self._location.root if self._location else temporary
+        (temporary / "project").mkdir()
+        root = self._location.root if self._location else temporary / "project"
         self._workspace = Workspace(
-            root, temporary / "scratch", temporary, temporary / "log", lambda _: None, lambda _: None
+            root, temporary / "scratch", root, temporary / "log", lambda _: None, lambda _: None
         )
 
     def examine(self, live: bool) -> list[Check]:
@@ -55,21 +56,15 @@ class _Doctor:
         if self._location:
             self._check("state", self._state)
         outside = self._check("Claude Code's sandbox", self._outside_sandbox)
-        for name in self._config.reviewers:
-            self._reviewer(name, live, outside)
+        usable = [name for name in self._config.reviewers if self._check(name, partial(self._version, name))]
+        if usable and outside:
+            self._check("Codex's sandbox", partial(self._sandbox, usable))
+        if live and outside:
+            for name in usable:
+                self._check(f"{name} login", partial(self._login, name))
         self._check("plugin", self._plugin)
         self._check("settings", self._settings)
         return self._checks
-
-    def _reviewer(self, name: ReviewerName, live: bool, outside: bool) -> None:
-        if name == "claude":
-            usable = self._check("claude", lambda: find_claude(self._config))
-        else:
-            usable = self._check("codex", self._codex_version)
-            if usable and outside:
-                self._check("Codex's sandbox", self._codex_sandbox)
-        if usable and live and outside:
-            self._check(f"{name} login", lambda: self._login(name))
 
     def _check(self, name: str, probe: Callable[[], str]) -> bool:
         try:
@@ -103,15 +98,19 @@ class _Doctor:
         refuse_inside_sandbox()
         return "this command runs outside it"
 
-    def _codex_version(self) -> str:
-        codex = Codex(self._config)
-        codex.inspect(self._workspace)
-        return "version " + ".".join(map(str, codex.version))
+    def _version(self, name: ReviewerName) -> str:
+        return f"version {make_reviewer(name, self._config).version(self._workspace)}"
 
-    def _codex_sandbox(self) -> str:
-        if fault := Codex(self._config).sandbox_fault(self._workspace):
-            raise fault
-        return "not used, because of CODEX_YOLO" if self._config.yolo else "it starts"
+    def _sandbox(self, names: list[ReviewerName]) -> str:
+        """The probe of a round. A missing sandbox is a failure only if one of these reviewers needs it."""
+        for name in names:
+            reviewer = make_reviewer(name, self._config)
+            sandbox = self._workspace.sandbox = reviewer.prepare(self._workspace)
+            if fault := reviewer.sandbox_fault(self._workspace):
+                raise fault
+        if sandbox.obstacle:
+            return f"there is none, so proofs cannot be run. {sandbox.obstacle}"
+        return sandbox.description
 
     def _login(self, name: ReviewerName) -> str:
         turn = make_reviewer(name, self._config).ask("Reply with the word ok.", None, Session(), self._workspace)

@@ -1,21 +1,17 @@
 """The reviewer programs, behind one protocol."""
 
 import os
+from importlib import import_module
 
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
 from codex_review.reviewers.protocol import Reviewer
 
 
-def make_reviewer(name: ReviewerName, config: Config) -> Reviewer:
-    if name == "claude":
-        from codex_review.reviewers.claude import Claude
-
-        return Claude(config)
-    from codex_review.reviewers.codex import Codex
-
-    return Codex(config)
+def make_reviewer(name: str, config: Config) -> Reviewer:
+    """`name` is one of `model.reviewers.NAMES`. Only that program's package is imported."""
+    reviewer: Reviewer = import_module(f"{__name__}.{name}.reviewer").create(config)
+    return reviewer
 
 
 def refuse_inside_sandbox() -> None:

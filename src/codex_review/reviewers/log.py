@@ -1,4 +1,4 @@
-"""An attempt's log. It has the reviewer's commands but not their output, which may hold secrets."""
+"""What is told about a running reviewer. The log has its commands but not their output."""
 
 from contextlib import suppress
 
@@ -10,4 +10,8 @@ from codex_review.text import one_line
 def log(workspace: Workspace, kind: str, text: str) -> None:
     # A full disk must not cost an answer that is on its way.
     with suppress(OSError), workspace.log.open("ab") as file:
-        file.write(f"{now()} {kind}: {one_line(text, 2000)}\n".encode())
+        file.write(f"{now()} {kind}: {one_line(workspace.mask(text), 2000)}\n".encode())
+
+
+def show(workspace: Workspace, activity: str) -> None:
+    workspace.activity(workspace.mask(activity))

@@ -7,18 +7,24 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 from codex_review import processes
 from codex_review.errors import ReviewError
-from codex_review.git.command import environment_without_git
-from codex_review.reviewers.protocol import RETRY, Workspace
 
+RETRY = "run the same command again"
+
+_NOISE = ("WARNING: proceeding", "warning: Untrusted project-local configuration")
 _TICK_SECONDS = 0.05
 _LINE_BYTES = 8 * 1024 * 1024
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 
 _interrupted = threading.Event()
+
+
+class TimedOut(ReviewError):
+    """The process was still running at its time limit."""
 
 
 @contextmanager
@@ -41,32 +47,22 @@ def raise_if_interrupted() -> None:
         raise ReviewError("The review was interrupted.", f"When you are ready, {RETRY}.")
 
 
-def environment(workspace: Workspace, without: tuple[str, ...]) -> dict[str, str]:
-    scratch = str(workspace.scratch)
-    return {name: value for name, value in environment_without_git().items() if not name.startswith(without)} | {
-        "CODEX_REVIEWER": "1",
-        "TMPDIR": scratch,
-        "TMP": scratch,
-        "TEMP": scratch,
-        # The scratch directory lies in the checkout, but a test that runs there must not find the repository.
-        "GIT_CEILING_DIRECTORIES": scratch,
-    }
-
-
 class Process:
-    def __init__(self, argv: Sequence[str], env: Mapping[str, str], workspace: Workspace, timeout: int) -> None:
+    def __init__(
+        self, argv: Sequence[str], env: Mapping[str, str], cwd: Path, adopt: Callable[[int], None], timeout: float
+    ) -> None:
         raise_if_interrupted()
         pipe = subprocess.PIPE
         try:
             self._child = subprocess.Popen(
-                argv, cwd=workspace.root, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+                argv, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
             )
         except OSError as error:
             raise ReviewError(
                 f"{argv[0]} could not be started: {error.strerror}.", "Install it again, then retry."
             ) from None
         self.pid = self._child.pid
-        self._adopt = workspace.adopt
+        self._adopt = adopt
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._lines: queue.Queue[bytes | None] = queue.Queue(maxsize=4)
@@ -97,7 +93,7 @@ class Process:
     @property
     def stderr(self) -> str:
         lines = self._stderr.decode(errors="replace").splitlines()
-        return "\n".join(line for line in lines if not line.startswith("WARNING: proceeding")).strip()
+        return "\n".join(line for line in lines if not line.startswith(_NOISE)).strip()
 
     def send(self, data: bytes, last: bool = False) -> None:
         """Write from another thread, because a program that does not read must not block the timeout."""
@@ -129,14 +125,16 @@ class Process:
             yield line
             raise_if_interrupted()
             if time.monotonic() > self._deadline:
-                raise ReviewError(
+                raise TimedOut(
                     f"The reviewer had not finished after {self._timeout} seconds (CODEX_TIMEOUT).",
                     f"Raise CODEX_TIMEOUT in .codex-review/config.env if it needs longer, and {RETRY}.",
                 )
 
     def output(self) -> bytes:
         self.send(b"", last=True)
-        return b"".join(self.lines())
+        output = b"".join(self.lines())
+        self._stderr_reader.join(0.2)
+        return output
 
     def _read_lines(self, stream: IO[bytes] | None) -> None:
         assert stream

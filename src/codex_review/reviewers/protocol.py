@@ -1,24 +1,30 @@
 """What a round needs from a reviewer program."""
 
 import re
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
 from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session, Tokens
+from codex_review.reviewers.process import RETRY as RETRY
+from codex_review.reviewers.process import Process
 
-RETRY = "run the same command again"
+SandboxKind = Literal["loopback", "offline", "read-only", "unavailable", "none"]
+
 _KEPT_COMMANDS = 2000
 _KEPT_OUTPUT = 1200
 
 
 class SessionLost(ReviewError):
     """The session cannot go on. A new one can, given the history."""
+
+
+class InstructionsRefused(SessionLost):
+    """The service accepts only the program's own base instructions. A new session goes without ours."""
 
 
 class Command(Struct):
@@ -35,7 +41,10 @@ class Turn(Struct):
     answer: str | None = None
     reply: str = ""
     commands: list[Command] = []
+    # Whether a command or a read succeeded.
     has_read: bool = False
+    # The model that really answered, if the program says.
+    model: str = ""
     tokens: Tokens = Tokens()
     failure: ReviewError | None = None
 
@@ -49,18 +58,64 @@ class Workspace(Struct):
     """Where a reviewer works, and who hears about it."""
 
     root: Path
+    # The one writable directory. It exists, and lies outside the repository.
     scratch: Path
     # The cycle's directory, which holds the texts and diffs that a prompt points to.
     cycle_directory: Path
     log: Path
     adopt: Callable[[int], None]
     activity: Callable[[str], None]
+    # The session's base instructions.
+    instructions: str = ""
+    # Set for the reviewer's commands and for proofs.
+    variables: dict[str, str] = {}
+    mask: Callable[[str], str] = str
+    sandbox: "Sandbox | None" = None
+
+
+class Sandbox(Protocol):
+    """What a probe found. It holds for every workspace of the repository that was probed."""
+
+    kind: SandboxKind
+    # Why no command can run, if the kind is "unavailable".
+    obstacle: str
+    # The paths that no reviewer may read.
+    hidden: Sequence[Path]
+
+    @property
+    def can_prove(self) -> bool:
+        """Whether a shell script can run here and write to the scratch directory."""
+
+    @property
+    def description(self) -> str:
+        """A few words for the result."""
+
+    @property
+    def fault(self) -> ReviewError | None:
+        """The obstacle, with its fix."""
+
+    def command(self, argv: Sequence[str], cwd: Path, workspace: Workspace) -> list[str]:
+        """The command line that runs `argv` in the sandbox."""
+
+    def start(self, argv: Sequence[str], cwd: Path, workspace: Workspace, timeout: float) -> Process:
+        """Run a command as the reviewer would, with no model."""
 
 
 class Reviewer(Protocol):
     name: ReviewerName
-    # What the reviewer is told about the things that it can and cannot do.
-    abilities: str
+
+    @property
+    def abilities(self) -> str:
+        """What the reviewer is told that it can and cannot do. It is complete once `prepare` has returned."""
+
+    def prepare(self, workspace: Workspace) -> Sandbox:
+        """Check the installation and probe the sandbox, once. Another thread may call this early."""
+
+    def version(self, workspace: Workspace) -> str:
+        """The program's version. It is an error if that is too old."""
+
+    def takes_instructions(self, session: Session) -> bool:
+        """Whether this session gets the workspace's instructions. If not, they belong in the prompt."""
 
     def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
         """Create a session with no model request, or return None if that cannot be done."""
@@ -69,14 +124,7 @@ class Reviewer(Protocol):
         """Put one question. A session with no id yet is created by it."""
 
     def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
-        """Why the reviewer cannot run commands on this machine, if so."""
-
-
-def find_program(name: str, label: str, fix: str) -> str:
-    path = shutil.which(name)
-    if path is None:
-        raise ReviewError(f"{label} is not installed: {name!r} was not found, or cannot be run.", fix)
-    return str(Path(path).absolute())
+        """Why the reviewer can look at nothing beyond its prompt on this machine, if so."""
 
 
 def is_session_id(text: str) -> bool:

@@ -2,11 +2,14 @@
 
 import os
 import stat
+import time
 from itertools import count
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+
+from codex_review import platforms
 
 _T = TypeVar("_T")
 
@@ -22,12 +25,23 @@ def replace(path: Path, content: str | bytes, durable: bool = False, mode: int |
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(temporary, path)
+        rename(temporary, path)
     except OSError as error:
         if os.path.lexists(temporary):
             temporary.unlink()
         error.filename = str(path)
         raise
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or a directory in one step, outwaiting a reader where the system requires it."""
+    for delay in platforms.rename_delays():
+        try:
+            os.replace(source, target)
+            return
+        except PermissionError:
+            time.sleep(delay)
+    os.replace(source, target)
 
 
 def as_json(value: object) -> bytes:

@@ -1,5 +1,6 @@
 """Following the events of `codex exec --json`."""
 
+import re
 import shlex
 import time
 
@@ -8,8 +9,8 @@ from msgspec import Struct, field
 
 from codex_review import processes
 from codex_review.model.session import Tokens
-from codex_review.reviewers import codex_failures, codex_rollout
-from codex_review.reviewers.log import log
+from codex_review.reviewers.codex import failures, rollout
+from codex_review.reviewers.log import log, show
 from codex_review.reviewers.protocol import Turn, Workspace
 
 
@@ -59,12 +60,12 @@ class Listener:
         except (msgspec.MsgspecError, ValueError):
             # No event says that the network is back, and a reviewer may then think for minutes in silence.
             if self._offline_too_long() and not processes.is_connected(pid):
-                raise codex_failures.unreachable(self._reconnect_timeout, self.error) from None
+                raise failures.unreachable(self._reconnect_timeout, self.error) from None
             return
         if "waiting for network" not in event.message:
             self._offline_since = None
         elif self._offline_too_long():
-            raise codex_failures.unreachable(self._reconnect_timeout, event.message)
+            raise failures.unreachable(self._reconnect_timeout, self._workspace.mask(event.message))
         else:
             self._offline_since = self._offline_since or time.monotonic()
         self._handle(event)
@@ -72,8 +73,10 @@ class Listener:
     def finish(self) -> None:
         """The answer is the last message that is not commentary. After a failure it must be marked final."""
         turn = self._turn
+        if turn.session.id and not turn.model:
+            turn.model = rollout.model(turn.session.id)
         unmarked = any(message.phase is None for message in self._messages)
-        recorded = codex_rollout.phases(turn.session.id) if unmarked else {}
+        recorded = rollout.phases(turn.session.id) if unmarked else {}
         for message in self._messages:
             phase = message.phase or recorded.get(message.text)
             turn.reply = message.text
@@ -88,22 +91,22 @@ class Listener:
         if event.type == "thread.started":
             self._started(event.thread_id)
         elif event.type == "turn.started":
-            self._workspace.activity("thinking")
+            show(self._workspace, "thinking")
         elif event.type == "item.started" and event.item.command:
-            self._workspace.activity(f"running {_unwrapped(event.item.command)}")
+            show(self._workspace, f"running {_unwrapped(event.item.command)}")
         elif event.type == "item.completed":
             self._item(event.item)
         elif event.type == "turn.completed":
             self._completed(event.usage)
         elif event.type in ("error", "turn.failed"):
-            self.error = event.message or event.error.message
+            self.error = self._workspace.mask(event.message or event.error.message)
             log(self._workspace, event.type, self.error)
-            self._workspace.activity(self.error)
+            show(self._workspace, self.error)
 
     def _started(self, thread: str) -> None:
         session = self._turn.session
         if session.id and session.id.lower() != thread.lower():
-            raise codex_failures.unknown_session(session.id)
+            raise failures.unknown_session(session.id)
         session.id = session.id or thread
         log(self._workspace, "session", thread)
 
@@ -115,9 +118,16 @@ class Listener:
             command, code = _unwrapped(item.command), -1 if item.exit_code is None else item.exit_code
             self._turn.ran(command, code, item.aggregated_output)
             log(self._workspace, f"command (exit {code})", command)
-            self._workspace.activity(f"thinking, after {command}")
+            show(self._workspace, f"thinking, after {command}")
         elif item.type == "error":
-            log(self._workspace, "warning", item.message)
+            self._warning(item.message)
+
+    def _warning(self, message: str) -> None:
+        log(self._workspace, "warning", message)
+        if "`permission_profile` is disallowed" in message:
+            raise failures.not_confined("get an administrator's permission profile in place of ours")
+        if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", message):
+            self._turn.model = rerouted[1]
 
     def _completed(self, usage: _Usage) -> None:
         self.completed = True

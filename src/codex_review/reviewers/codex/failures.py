@@ -3,7 +3,7 @@
 import re
 
 from codex_review.errors import ReviewError
-from codex_review.reviewers.protocol import RETRY, SessionLost
+from codex_review.reviewers.protocol import RETRY, InstructionsRefused, SessionLost
 from codex_review.text import one_line
 
 _OTHER_SESSION = (
@@ -14,9 +14,18 @@ _WAYS_OUT = (
     "Ask the user: wait and run the same command again; add `--reviewer claude` to it; "
     "or, in a cycle, give up with `codex-review stop`."
 )
+_REFUSAL = (
+    r"flagged (for|as)|invalid[ _]prompt|cyber_policy|limited access to this content|content (management )?policy"
+)
 _KNOWN = (
     (r"usage limit", "Codex's usage limit is reached.", _WAYS_OUT),
-    (r"quota exceeded|insufficient_quota", "The OpenAI quota is spent.", _WAYS_OUT),
+    (
+        r"quota exceeded|insufficient_quota|out of credits|spend(ing)? (cap|limit)|upgrade to (plus|pro)"
+        r"|usage_not_included|billing_(hard_limit|not_active)",
+        "The OpenAI account's quota is spent, or its plan does not include Codex.",
+        "Ask the user: add credits or raise the cap, and run the same command again; add `--reviewer claude` to it; "
+        "or, in a cycle, give up with `codex-review stop`.",
+    ),
     (
         r"status:? 401|401 unauthorized|not logged in|(log|sign) ?in again|missing environment variable",
         "Codex is not logged in, or its login was refused.",
@@ -55,6 +64,16 @@ def classify(said: str, session_id: str) -> ReviewError:
     quoted = f"Codex said: {one_line(said[-1500:], 700)}"
     if re.search(r"no rollout found|is archived|failed to read (session metadata|thread)", said):
         return unknown_session(session_id)
+    if "Instructions are not valid" in said:
+        return InstructionsRefused(
+            f"The model service accepts only Codex's own base instructions. {quoted}", f"Please {RETRY}."
+        )
+    if re.search(_REFUSAL, said, re.IGNORECASE):
+        return ReviewError(
+            f"The model service refused the content of the review, and would refuse it again. {quoted}",
+            "Ask the user: add `--reviewer claude` to the same command; "
+            "or, in a cycle, give up with `codex-review stop`.",
+        )
     if "ran out of room" in said:
         return SessionLost(
             f"The Codex session is too full to go on. {quoted}",
@@ -83,6 +102,15 @@ def unreachable(seconds: int, said: str) -> ReviewError:
 def no_sandbox(said: str) -> ReviewError:
     return ReviewError(
         f"Codex's sandbox cannot start here, so the reviewer can run no command: {one_line(said)}",
-        "On Linux, install bubblewrap and allow unprivileged user namespaces; `codex-review doctor` checks it. "
+        "Install Codex, and on Linux install bubblewrap and allow unprivileged user namespaces; "
+        "`codex-review doctor` checks it. "
         "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
+    )
+
+
+def not_confined(ability: str) -> ReviewError:
+    return ReviewError(
+        f"Codex's sandbox does not hold here: the reviewer would {ability}.",
+        'Ask the administrator to add `":read-only" = true` to `allowed_permission_profiles` in Codex\'s '
+        "requirements.toml, or add `--reviewer claude` to the command. `codex-review doctor` checks it.",
     )

@@ -1,12 +1,12 @@
-"""Two facts that Codex keeps in a session's file but leaves out of its events."""
+"""Facts that Codex keeps in a session's file but leaves out of its events."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from codex_review.model.session import Tokens
+from codex_review.reviewers.codex.settings import home
 
 _TAIL_BYTES = 4 * 1024 * 1024
 
@@ -26,6 +26,14 @@ def total_tokens(session_id: str) -> Tokens | None:
         if usage := (payload.get("info") or {}).get("total_token_usage"):
             return Tokens(*(usage.get(f"{kind}_tokens", 0) for kind in ("input", "cached_input", "output")))
     return None
+
+
+def model(session_id: str) -> str:
+    """The model that the last turn was sent to."""
+    for payload in reversed(_recent(session_id, b'"type":"turn_context"')):
+        if name := payload.get("model"):
+            return str(name)
+    return ""
 
 
 class _Line(msgspec.Struct):
@@ -49,7 +57,7 @@ def _recent(session_id: str, marker: bytes) -> list[dict[str, Any]]:
 
 
 def _find(session_id: str) -> Path | None:
-    sessions = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex") / "sessions"
+    sessions = home() / "sessions"
     for day in sorted(sessions.glob("*/*/*"), reverse=True):
         if found := sorted(day.glob(f"rollout-*{session_id.lower()}*.jsonl")):
             return found[-1]

@@ -1,0 +1,83 @@
+"""Which tools Claude gets, and how its commands are put into the sandbox.
+
+Claude Code checks permissions, but `grep -r` passes that check and prints a secret file. So every command goes
+through a wrapper. Only commands that do not exist outside the sandbox are allowed beyond Claude Code's own
+read-only ones: if an administrator's setting replaces the wrapper, nothing more can run.
+"""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from codex_review import platforms
+from codex_review.reviewers.environment import private_folder, support_folder, write_support_file
+from codex_review.reviewers.protocol import Sandbox, Workspace
+from codex_review.secrets.environment import credential_names
+
+SCRIPT_RUNNER = "sandboxed"
+
+_READING = "Read,Grep,Glob"
+# Claude Code's command begins by loading the user's aliases and PATH, which would replace the lab's.
+_WRAPPER = """#!/bin/sh
+unset {names}
+case $2 in "source "*shell-snapshots*) set -- "$1" "true ${{2#source }}" ;; esac
+exec {shell} "$PWD" "$2"
+"""
+_SHELL = ("bash", "-c", 'cd "$0" && eval "$1"')
+_RUNNER = '#!/bin/sh\nexec bash -c "$(cat)"\n'
+
+
+def has_shell(sandbox: Sandbox, workspace: Workspace) -> bool:
+    if not platforms.has_posix_shell():
+        return False
+    readable = (workspace.root, workspace.cycle_directory)
+    return sandbox.can_prove or not any(path.is_relative_to(top) for path in sandbox.hidden for top in readable)
+
+
+def names(sandbox: Sandbox, workspace: Workspace) -> str:
+    if has_shell(sandbox, workspace):
+        return f"{_READING},Bash"
+    return _READING
+
+
+def permissions(sandbox: Sandbox, workspace: Workspace) -> dict[str, list[str]]:
+    denied = []
+    for path in (*sandbox.hidden, private_folder(workspace)):
+        literal = re.sub(r"([][*?\\])", r"\\\1", platforms.rule_path(path))
+        literal = re.sub(r"[\ud800-\udfff]+", "*", literal)
+        denied += [f"Read({literal})", f"Read({literal}/**)"]
+    allowed = []
+    if sandbox.can_prove:
+        for name in (SCRIPT_RUNNER, *_lab_commands(workspace)):
+            if platforms.find_executable(name, None) is None:
+                allowed += [f"Bash({name})", f"Bash({name} *)"]
+    return {"allow": allowed, "deny": denied}
+
+
+def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mapping[str, str]) -> dict[str, str]:
+    """Write the wrapper for a Claude Code that has this environment, and return the variable that names it."""
+    if not has_shell(sandbox, workspace):
+        return {}
+    shell = list(_SHELL)
+    if sandbox.can_prove:
+        runner = write_support_file(support_folder(workspace) / "bin" / SCRIPT_RUNNER, _RUNNER, 0o700)
+        search_path = workspace.variables.get("PATH") or os.pathsep.join(os.get_exec_path())
+        variables = workspace.variables | {"PATH": f"{runner.parent}{os.pathsep}{search_path}"}
+        shell = sandbox.command(_SHELL, workspace.root, replace(workspace, variables=variables))
+    withheld = credential_names(environment) | {
+        name for name in environment if name.startswith(("ANTHROPIC_", "CLAUDE"))
+    }
+    script = _WRAPPER.format(names=" ".join(filter(str.isidentifier, sorted(withheld))), shell=shlex.join(shell))
+    wrapper = write_support_file(private_folder(workspace) / "wrapper", os.fsencode(script), 0o700)
+    # Claude Code splits the value at its last " -", which must not be one in the path.
+    return {"CLAUDE_CODE_SHELL_PREFIX": f"{wrapper} -c"}
+
+
+def _lab_commands(workspace: Workspace) -> list[str]:
+    folders = map(Path, workspace.variables.get("PATH", "").split(os.pathsep))
+    lab = [folder for folder in folders if folder.is_relative_to(workspace.scratch) and folder.is_dir()]
+    return [path.name for folder in lab for path in folder.iterdir() if re.fullmatch(r"[\w-]+", path.name)]

@@ -1,0 +1,1 @@
+"""OpenAI's Codex CLI: a reviewer, and the sandbox of every reviewer."""

@@ -1,0 +1,144 @@
+"""OpenAI's Codex CLI as the reviewer."""
+
+import threading
+import zlib
+from typing import Any
+
+import msgspec
+
+from codex_review.config import Config
+from codex_review.errors import ReviewError
+from codex_review.model.record import ReviewerName
+from codex_review.model.session import Session, Tokens
+from codex_review.reviewers.codex import app_server, failures, rollout, switches
+from codex_review.reviewers.codex.events import Listener
+from codex_review.reviewers.codex.installation import as_options, distrust, find_codex, start
+from codex_review.reviewers.codex.probe import probe
+from codex_review.reviewers.codex.sandbox import CodexSandbox
+from codex_review.reviewers.environment import support_folder, write_support_file
+from codex_review.reviewers.log import log
+from codex_review.reviewers.process import raise_if_interrupted
+from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, Workspace, is_session_id
+
+
+def create(config: Config) -> Reviewer:
+    return Codex(config)
+
+
+class Codex:
+    name: ReviewerName = "codex"
+    abilities = "Read anything in the repository, but leave it as it is. Secret files are hidden from you."
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._program = find_codex(config)
+        self._preparing = threading.Lock()
+        self._sandbox: CodexSandbox | None = None
+        self._switches: dict[str, object] = {}
+        self._instructions_refused = False
+
+    def prepare(self, workspace: Workspace) -> CodexSandbox:
+        with self._preparing:
+            if self._sandbox is None:
+                self._sandbox = self._inspect(workspace)
+            return self._sandbox
+
+    def version(self, workspace: Workspace) -> str:
+        with start([self._program, "--version"], workspace) as process:
+            return ".".join(map(str, switches.supported_version(process, workspace)))
+
+    def takes_instructions(self, session: Session) -> bool:
+        # A session that began without them would carry both ours and Codex's own.
+        if session.id:
+            return session.instructed
+        return not self._instructions_refused
+
+    def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
+        instructed = self._instructs(Session(), workspace)
+        command = [self._program, *self._options(workspace, instructed), "app-server"]
+        try:
+            with start(command, workspace) as server:
+                thread = app_server.create_thread(server, workspace.root, briefing)
+        except (ReviewError, LookupError, TypeError) as error:
+            raise_if_interrupted()
+            log(workspace, "app-server", f"unavailable: {error}")
+            return None
+        log(workspace, "session", thread)
+        return Session(thread, briefed=True, total=Tokens(), instructed=instructed)
+
+    def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
+        turn = Turn(session)
+        # Given anything else, Codex would start a new session without a word.
+        if session.id and not is_session_id(session.id):
+            turn.failure = failures.unknown_session(session.id)
+            return turn
+        if session.id and not session.ours:
+            session.total = rollout.total_tokens(session.id) or session.total
+        if not session.id:
+            session.instructed = self._instructs(session, workspace)
+        listener = Listener(turn, workspace, self._config.reconnect_timeout)
+        with start(self._exec(schema, session, workspace), workspace, self._config.timeout) as process:
+            process.send(prompt.encode(), last=True)
+            try:
+                for line in process.lines():
+                    listener.hear(line, process.pid)
+            except ReviewError as error:
+                turn.failure = error
+        listener.finish()
+        if not turn.failure and not listener.completed:
+            said = listener.error or workspace.mask(process.stderr) or f"it ended with code {process.exit_code}"
+            turn.failure = failures.classify(said, session.id)
+        if isinstance(turn.failure, InstructionsRefused):
+            self._instructions_refused = True
+        return turn
+
+    def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
+        return self.prepare(workspace).fault
+
+    def _inspect(self, workspace: Workspace) -> CodexSandbox:
+        """The three processes run side by side."""
+        listing = [*as_options(switches.NO_EXTENSIONS | distrust(workspace.root)), "mcp", "list", "--json"]
+        with (
+            start([self._program, "--version"], workspace) as version,
+            start([self._program, *listing], workspace) as servers,
+        ):
+            sandbox = workspace.sandbox
+            if not isinstance(sandbox, CodexSandbox):
+                sandbox = probe(self._config, workspace)
+            if sandbox.leak:
+                raise failures.not_confined(sandbox.leak)
+            supported = switches.supported_version(version, workspace)
+            self._switches = switches.for_installation(supported, servers, workspace)
+        return sandbox
+
+    def _instructs(self, session: Session, workspace: Workspace) -> bool:
+        return bool(workspace.instructions) and self.takes_instructions(session)
+
+    def _exec(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> list[str]:
+        command = [self._program, "exec", "--json", "-C", str(workspace.root), "--ignore-rules"]
+        command += self._options(workspace, self._instructs(session, workspace))
+        if self._config.yolo:
+            command.append("--dangerously-bypass-approvals-and-sandbox")
+        if schema:
+            command += ["--output-schema", _named_by_content(workspace, msgspec.json.encode(schema), "json")]
+        if session.id:
+            command += ["resume", session.id]
+        return [*command, "-"]
+
+    def _options(self, workspace: Workspace, instructed: bool) -> list[str]:
+        config = self._config
+        confinement = self.prepare(workspace).options(workspace)
+        settings = self._switches | distrust(workspace.root)
+        if config.model:
+            settings["model"] = config.model
+        if config.effort:
+            settings["model_reasoning_effort"] = config.effort
+        if config.fast_mode:
+            settings["service_tier"] = "fast"
+        if instructed:
+            settings["model_instructions_file"] = _named_by_content(workspace, workspace.instructions.encode(), "md")
+        return confinement + as_options(settings)
+
+
+def _named_by_content(workspace: Workspace, content: bytes, suffix: str) -> str:
+    return str(write_support_file(support_folder(workspace) / f"{zlib.crc32(content):08x}.{suffix}", content))

@@ -1,0 +1,142 @@
+"""One choice of sandbox, as Codex's settings and as a way to run a command with no model."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatch
+from pathlib import Path
+
+from msgspec import Struct
+
+from codex_review import platforms
+from codex_review.errors import ReviewError
+from codex_review.git.command import safe_directories
+from codex_review.reviewers import shell
+from codex_review.reviewers.codex import failures, installation
+from codex_review.reviewers.codex.settings import UserSettings
+from codex_review.reviewers.environment import command_variables, private_folder, support_folder
+from codex_review.reviewers.process import Process
+from codex_review.reviewers.protocol import SandboxKind, Workspace
+from codex_review.secrets.environment import credential_names
+
+BUILT_IN = ":read-only"
+
+_DESCRIPTIONS = {
+    "loopback": "sandbox with a private loopback",
+    "offline": "sandbox with no network",
+    "read-only": "read-only sandbox with no lab",
+    "unavailable": "no sandbox, so no commands",
+    "none": "no sandbox (CODEX_YOLO)",
+}
+
+
+class CodexSandbox(Struct):
+    kind: SandboxKind
+    program: str
+    user: UserSettings
+    # Codex merges profiles of one name, so ours has a name that no configuration file can know.
+    profile: str = BUILT_IN
+    hidden: Sequence[Path] = ()
+    obstacle: str = ""
+    # What a command could do that it must not, if that is the obstacle.
+    leak: str = ""
+
+    @property
+    def can_prove(self) -> bool:
+        return self.kind in ("loopback", "offline", "none")
+
+    @property
+    def description(self) -> str:
+        if self.kind == "read-only" and self.profile == BUILT_IN:
+            return f"{_DESCRIPTIONS[self.kind]}, in which secret files can be read"
+        return _DESCRIPTIONS[self.kind]
+
+    @property
+    def fault(self) -> ReviewError | None:
+        if self.leak:
+            return failures.not_confined(self.leak)
+        if self.kind == "unavailable":
+            return failures.no_sandbox(self.obstacle)
+        return None
+
+    def options(self, workspace: Workspace) -> list[str]:
+        """What confines the commands of any Codex that is started with it."""
+        settings = {"shell_environment_policy": self._environment_policy(workspace)}
+        if self.kind == "none":
+            return installation.as_options(settings)
+        return installation.as_options(settings | self._permissions(workspace))
+
+    def command(self, argv: Sequence[str], cwd: Path, workspace: Workspace) -> list[str]:
+        if self.fault:
+            raise self.fault
+        if self.kind == "none":
+            return self._unconfined(argv, workspace)
+        if self.kind == "loopback":
+            argv = ["/bin/sh", "-c", '. "$BASH_ENV"; exec "$@"', "sh", *argv]
+        return self.bare_command(argv, cwd, workspace)
+
+    def bare_command(self, argv: Sequence[str], cwd: Path, workspace: Workspace) -> list[str]:
+        """The same with no start-up file, so that the probe sees the proxy."""
+        options = installation.as_options(installation.distrust(workspace.root, cwd)) + self.options(workspace)
+        # Without this, the command would ignore an administrator's rules, which the reviewer obeys.
+        options += ["--include-managed-config", "-P", self.profile, "-C", str(cwd)]
+        return [self.program, "sandbox", *options, "--", *argv]
+
+    def start(self, argv: Sequence[str], cwd: Path, workspace: Workspace, timeout: float) -> Process:
+        return installation.start(self.command(argv, cwd, workspace), workspace, timeout, cwd)
+
+    def _permissions(self, workspace: Workspace) -> dict[str, object]:
+        settings: dict[str, object] = {
+            "approval_policy": "never",
+            # Where an administrator forbids "never", nobody must be there to grant a request.
+            "approvals_reviewer": "user",
+            "default_permissions": self.profile,
+            "features.network_proxy": self.kind == "loopback",
+            **platforms.sandbox_settings(self.user.windows_sandbox),
+        }
+        if self.profile == BUILT_IN:
+            return settings
+        private_folder(workspace).mkdir(parents=True, exist_ok=True)
+        filesystem = {_literal(path): "deny" for path in (*self.hidden, private_folder(workspace))}
+        if self.kind != "read-only":
+            filesystem[str(workspace.scratch)] = "write"
+            filesystem[str(support_folder(workspace))] = "read"
+        profile: dict[str, object] = {"extends": BUILT_IN, "filesystem": filesystem}
+        if self.kind == "loopback":
+            profile["network"] = {"enabled": True, "domains": {}}
+        return settings | {f"permissions.{self.profile}": profile}
+
+    def _environment_policy(self, workspace: Workspace) -> object:
+        theirs = self.user.set_variables
+        # The user's table is merged with ours, so a credential in it can only be emptied.
+        emptied = dict.fromkeys(credential_names(dict(os.environ) | theirs) & theirs.keys(), "")
+        return {
+            "inherit": "all",
+            "ignore_default_excludes": True,
+            "experimental_use_profile": False,
+            "include_only": [],
+            "exclude": self._excluded(),
+            "set": emptied | self._variables(workspace),
+        }
+
+    def _excluded(self) -> list[str]:
+        prefixes = [f"{prefix}*" for prefix in installation.NOT_INHERITED]
+        return sorted({*credential_names(os.environ), *self.user.excluded_variables(), *prefixes})
+
+    def _variables(self, workspace: Workspace) -> dict[str, str]:
+        startup = shell.startup_file(workspace, self.hidden)
+        return safe_directories() | shell.startup_variables(startup) | command_variables(workspace)
+
+    def _unconfined(self, argv: Sequence[str], workspace: Workspace) -> list[str]:
+        command = ["env"]
+        patterns = self._excluded()
+        for name in os.environ:
+            if any(fnmatch(name.upper(), pattern.upper()) for pattern in patterns):
+                command += ["-u", name]
+        return [*command, *(f"{name}={value}" for name, value in self._variables(workspace).items()), *argv]
+
+
+def _literal(path: Path) -> str:
+    """Codex takes a path with `*`, `?` or `[` for a glob, and stops at one that is not Unicode."""
+    return re.sub(r"[\ud800-\udfff]+", "*", glob.escape(str(path)))
