@@ -32,6 +32,7 @@ def finding(title="Wrong total", severity="critical", **fields):
         "scenario": f"A user meets this: {title}.",
         "fix": "Correct it.",
         "proof": None,
+        "rule": None,
         "repeats": None,
         "caused_by_last_change": False,
     } | fields
@@ -43,6 +44,9 @@ def answer(verdict, *findings, summary="Checked.", extra=None, **rulings):
     return {
         "rulings": [{"id": name, "status": status, "reason": reason} for name, (status, reason) in pairs.items()],
         "findings": list(findings),
+        "ran": [],
+        "unverified": [],
+        "question": None,
         "summary": summary,
         "verdict": verdict,
     } | (extra or {})
