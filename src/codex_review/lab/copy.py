@@ -1,0 +1,167 @@
+"""A writable copy of one side: a git repository with a single commit, and no secret file."""
+
+import os
+import re
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from codex_review.errors import ReviewError
+from codex_review.git.command import Git, nul_separated
+from codex_review.git.location import Location, git_dir_of
+from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Entry
+from codex_review.lab.dependencies import add_dependencies, copy_link
+from codex_review.lab.stock import Side, Stock
+from codex_review.secrets.files import START_BYTES, is_secret, is_secret_file
+
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s")
+# The user's settings could name filters that download or decrypt.
+_PLAIN_GIT = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_AUTHOR_NAME": "Lab",
+    "GIT_AUTHOR_EMAIL": "lab@example.com",
+    "GIT_COMMITTER_NAME": "Lab",
+    "GIT_COMMITTER_EMAIL": "lab@example.com",
+}
+
+
+def make_copy(stock: Stock, side: Side, destination: Path) -> list[str]:
+    """Returns the files that the copy lacks because their content is nowhere on this machine."""
+    copy = _Copy(stock, side, destination)
+    copy.make()
+    add_dependencies(stock.root, destination, stock.hidden)
+    return copy.lacking
+
+
+class _Copy:
+    def __init__(self, stock: Stock, side: Side, destination: Path) -> None:
+        self._stock = stock
+        self._side = side
+        self._destination = destination
+        self._git = Git(destination, **_PLAIN_GIT)
+        self._changed = {change.path for change in stock.changes}
+        # Paths that leave the index: secrets, and files whose content is not the blob's.
+        self._untracked: list[str] = []
+        self.lacking: list[str] = []
+
+    def make(self) -> None:
+        entries = self._fill_index()
+        hidden = self._hidden(entries)
+        entries = {path: entry for path, entry in entries.items() if path not in hidden}
+        absent = self._without_blob(entries)
+        self._untrack(absent | hidden)
+        self._git.run("checkout-index", "--all", "--index")
+        for path, entry in entries.items():
+            if path in absent:
+                self._take_from_working_tree(path)
+            elif entry.mode == SUBMODULE_MODE:
+                self._add_submodule(path, entry.id)
+            elif entry.mode == SYMLINK_MODE:
+                self._redirect_link(path)
+            else:
+                self._inspect(path)
+        self._untrack(self._untracked)
+        commit = self._git.text("commit-tree", "-m", f"The {self._side}", self._git.text("write-tree"))
+        self._git.run("update-ref", "HEAD", commit)
+
+    def _fill_index(self) -> dict[str, Entry]:
+        stock = self._stock
+        self._destination.mkdir(exist_ok=True)
+        algorithm = "sha1" if len(stock.base) == 40 else "sha256"
+        self._git.run("init", "--quiet", "--template=", "--initial-branch=main", f"--object-format={algorithm}")
+        (self._destination / ".git/objects/info/alternates").write_bytes(os.fsencode(stock.objects))
+        self._git.run("read-tree", stock.base)
+        if self._side == "change" and stock.changes:
+            self._untrack([change.path for change in stock.changes if not change.new])
+            lines = [f"{change.new.mode} {change.new.id}\t{change.path}" for change in stock.changes if change.new]
+            self._git.run("update-index", "-z", "--index-info", stdin=nul_separated(lines))
+        entries = {}
+        for line in self._git.fields("ls-files", "--stage", "-z"):
+            header, path = line.split("\t", 1)
+            mode, object_id, _ = header.split()
+            entries[path] = Entry(mode, object_id)
+        return entries
+
+    def _hidden(self, entries: dict[str, Entry]) -> set[str]:
+        root = self._stock.root
+        inside = [path.relative_to(root) for path in self._stock.hidden if path.is_relative_to(root)]
+        prefixes = tuple(f"{path.as_posix()}/" for path in inside)
+        return {path for path in entries if f"{path}/".startswith(prefixes)}
+
+    def _without_blob(self, entries: dict[str, Entry]) -> set[str]:
+        """Changed files that are secret or very large, and what a partial clone has not fetched."""
+        blobs = {entry.id for entry in entries.values() if entry.mode != SUBMODULE_MODE}
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        answers = self._git.text("cat-file", "--buffer", "--batch-check=%(objectname)", stdin=asked)
+        missing = blobs - set(answers.splitlines())
+        return {path for path, entry in entries.items() if entry.id in missing}
+
+    def _untrack(self, paths: Collection[str]) -> None:
+        if paths:
+            self._git.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(paths))
+
+    def _inspect(self, path: str) -> None:
+        """Runs once for every file, so it keeps to the cheapest calls."""
+        file = f"{self._destination}/{path}"
+        with open(file, "rb", buffering=0) as stream:
+            start = stream.read(START_BYTES)
+        if is_secret_file(path, start):
+            os.unlink(file)
+            self._untracked.append(path)
+        elif pointer := _LFS_POINTER.match(start):
+            self._replace_pointer(path, pointer[1].decode())
+
+    def _replace_pointer(self, path: str, digest: str) -> None:
+        file = self._destination / path
+        mode = file.stat().st_mode
+        file.unlink()
+        self._untracked.append(path)
+        stored = _common_directory(self._stock.root) / "lfs/objects" / digest[:2] / digest[2:4] / digest
+        if not stored.is_file():
+            self._take_from_working_tree(path)
+            return
+        with stored.open("rb") as stream:
+            if not is_secret_file(path, stream.read(START_BYTES)):
+                shutil.copyfile(stored, file)
+                file.chmod(mode)
+
+    def _take_from_working_tree(self, path: str) -> None:
+        source = self._stock.root / path
+        target = self._destination / path
+        if is_secret_file(path, b""):
+            return
+        has_other_content = self._side == "base" and path in self._changed
+        if has_other_content or source.is_symlink() or not source.is_file():
+            self.lacking.append(path)
+        # The sandbox makes a secret file unreadable.
+        elif os.access(source, os.R_OK) and not is_secret(source):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, target)
+
+    def _redirect_link(self, path: str) -> None:
+        """A link must not lead back to the original, and one that leaves the repository must still arrive."""
+        link = self._destination / path
+        if not link.is_symlink():
+            return
+        target = os.readlink(link)
+        if os.path.isabs(target) or not Path(os.path.normpath(link.parent / target)).is_relative_to(self._destination):
+            link.unlink()
+            original = (self._stock.root / path).parent / target
+            copy_link(original, link, self._stock.root, self._destination)
+
+    def _add_submodule(self, path: str, commit: str) -> None:
+        root = self._stock.root / path
+        if git_dir_of(root):
+            with suppress(ReviewError):
+                tree = Git(root).tree(commit)
+                stock = Stock(root, _common_directory(root) / "objects", tree, [], self._stock.hidden)
+                lacking = make_copy(stock, self._side, self._destination / path)
+                self.lacking += [f"{path}/{each}" for each in lacking]
+                return
+        self.lacking.append(f"{path}/")
+
+
+def _common_directory(root: Path) -> Path:
+    return Location(root, git_dir_of(root) or root / ".git").common_dir

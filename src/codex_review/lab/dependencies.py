@@ -1,0 +1,109 @@
+"""What a copy needs besides the work itself: the ignored folders and files that an installation left."""
+
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from codex_review.git.command import Git
+from codex_review.secrets.files import is_secret
+
+_FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
+# A package cannot be imported, or a crate built offline, without these.
+_GENERATED_FILES = ("*.py", "*.so", "*.pyd", "Cargo.lock", ".pnp.*")
+# Tools write here, so a copy starts without them.
+_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
+# Inside a dependency folder, these are rebuilt entry by entry, because what they hold can lead back to the original.
+_REBUILT = re.compile(r"\.bin|@[^/]+|bin|lib|lib/(python|pypy)[^/]*(/site-packages)?")
+# A launcher names its interpreter, and an editable install names the source.
+_NAMES_THE_ORIGINAL = re.compile(r"\.?bin/.+|pyvenv\.cfg|.+/site-packages/(.+\.pth|.+\.egg-link|.*editable.*\.py)")
+_SCRIPT_BYTES = 256 * 1024
+
+
+def is_environment(folder: Path) -> bool:
+    return os.path.isfile(folder / "pyvenv.cfg")
+
+
+def is_dependency_folder(folder: Path) -> bool:
+    if folder.name in _FOLDER_NAMES:
+        return os.path.isdir(folder)
+    return is_environment(folder) or os.path.isdir(folder / "conda-meta")
+
+
+def add_dependencies(root: Path, copy: Path, hidden: Sequence[Path]) -> None:
+    ignored = Git(root).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    for path in sorted(ignored):
+        source = root / path
+        target = copy / path
+        # Its folder may be missing on this side, or be a link, which nothing is written through.
+        if os.path.lexists(target) or not target.parent.is_dir() or target.parent.resolve() != target.parent:
+            continue
+        if any(map(source.is_relative_to, hidden)):
+            continue
+        if source.name == "node_modules" or is_environment(source):
+            _Mirror(source, root, copy).fill(source, target)
+        elif is_dependency_folder(source) or source.suffix == ".egg-info":
+            target.symlink_to(source)
+        elif _is_generated(source):
+            shutil.copy2(source, target)
+
+
+def copy_link(target: Path, link: Path, root: Path, copy: Path) -> None:
+    """Make `link` lead to `target`, or to the copy's own version where that lies in the repository."""
+    target = Path(os.path.realpath(target.parent), target.name)
+    if not target.is_relative_to(root) or target.name == "..":
+        target = Path(os.path.realpath(target))
+    if target.is_relative_to(root):
+        target = copy / target.relative_to(root)
+    link.symlink_to(target)
+
+
+def replace_directory(text: bytes, old: Path, new: Path) -> bytes:
+    """Replace each mention of `old`, but not of a directory whose path only begins or ends like it."""
+    pattern = rb"(?<![\w./~-])" + re.escape(os.fsencode(old)) + rb"(?![\w.~+@-])"
+    return re.sub(pattern, lambda _: os.fsencode(new), text)
+
+
+def _is_generated(file: Path) -> bool:
+    if not any(fnmatchcase(file.name, pattern) for pattern in _GENERATED_FILES):
+        return False
+    return file.is_file() and os.access(file, os.R_OK) and not is_secret(file)
+
+
+class _Mirror:
+    """A writable folder of links to the original's packages, in which the project's own lead to the copy."""
+
+    def __init__(self, top: Path, root: Path, copy: Path) -> None:
+        self._top = top
+        self._root = root
+        self._copy = copy
+
+    def fill(self, folder: Path, mirror: Path) -> None:
+        if not folder.is_dir():
+            return
+        mirror.mkdir()
+        for source in folder.iterdir():
+            if source.name not in _CACHES:
+                self._add(source, mirror / source.name)
+        if folder == self._top and not os.path.lexists(mirror / ".gitignore"):
+            (mirror / ".gitignore").write_text("*\n")
+
+    def _add(self, source: Path, target: Path) -> None:
+        name = source.relative_to(self._top).as_posix()
+        if source.is_symlink():
+            copy_link(source.parent / os.readlink(source), target, self._root, self._copy)
+        elif source.is_dir() and _REBUILT.fullmatch(name):
+            self.fill(source, target)
+        elif _may_name_the_original(name, source):
+            target.write_bytes(replace_directory(source.read_bytes(), self._root, self._copy))
+            shutil.copymode(source, target)
+        else:
+            target.symlink_to(source)
+
+
+def _may_name_the_original(name: str, file: Path) -> bool:
+    if not _NAMES_THE_ORIGINAL.fullmatch(name):
+        return False
+    return file.is_file() and file.stat().st_size <= _SCRIPT_BYTES and b"\0" not in file.read_bytes()

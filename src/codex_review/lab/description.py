@@ -1,0 +1,56 @@
+"""The few lines of a prompt that say what the reviewer can run. No process is started for them."""
+
+import os
+import shutil
+from pathlib import Path
+
+from codex_review.lab.dependencies import is_dependency_folder
+from codex_review.text import some
+
+_RUNTIMES = "python3 python uv node npm pnpm yarn bun deno cargo go java mvn gradle dotnet ruby php cc make sqlite3"
+_COMMAND = (
+    "`lab base|change|both COMMAND` runs a command, or shell text given as one argument or on stdin, in a writable "
+    "copy of that side. Edits there last for this round, or until `lab reset`. "
+)
+_PLAN_COMMAND = "`lab change COMMAND` runs a command in a writable copy of the repository. "
+_COPIES = (
+    "Copies have the ignored dependency folders, and editable installs import the copy. "
+    "They have no secret files, build output or git history. Your own files go in $TMPDIR."
+)
+_LIMITS = {
+    "loopback": "Servers that you start on 127.0.0.1 work within one command. Unix sockets and downloads do not.",
+    "offline": (
+        "No socket works, so nothing can be downloaded, local servers fail, asyncio can hang, and Node's "
+        "child processes can seem to print nothing. Those are this sandbox's faults, not the work's."
+    ),
+    "none": "There is no sandbox: change nothing outside the lab, and install nothing.",
+}
+_NO_LAB = "There is no lab here: nothing can be written, so most tests cannot run, and the tool runs no proof."
+
+
+def describe(root: Path, kind: str, has_changes: bool) -> str:
+    if kind not in _LIMITS:
+        return _NO_LAB
+    command = _COMMAND
+    if not has_changes:
+        command = _PLAN_COMMAND
+    runtimes = ", ".join(name for name in _RUNTIMES.split() if shutil.which(name)) or "none of the usual"
+    folders = some(_dependency_folders(root)) or "none seen"
+    return f"{command}{_COPIES}\n{_LIMITS[kind]}\nRuntimes: {runtimes}. Dependency folders: {folders}."
+
+
+def _dependency_folders(root: Path) -> list[str]:
+    """Those near the root. A copy gets the deeper ones too."""
+    top = _folders(root)
+    found = [folder for folder in top if is_dependency_folder(folder)]
+    for folder in top:
+        if folder not in found and not folder.name.startswith("."):
+            nested = (folder / name for name in ("node_modules", ".venv", "venv"))
+            found += filter(is_dependency_folder, nested)
+    return [folder.relative_to(root).as_posix() for folder in found]
+
+
+def _folders(root: Path) -> list[Path]:
+    with os.scandir(root) as entries:
+        names = sorted(entry.name for entry in entries if entry.is_dir())
+    return [root / name for name in names]

@@ -1,0 +1,116 @@
+"""The lab of one command: each conversation's workspace, and the proofs."""
+
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from codex_review.git.location import Location
+from codex_review.git.objects import Change, Objects
+from codex_review.lab import description, stock, variables
+from codex_review.lab.stock import Side, Stock
+from codex_review.model.proof import Reproduction, Run
+from codex_review.reviewers.protocol import Workspace
+from codex_review.reviewers.sandbox import Sandbox
+from codex_review.store import files
+
+PROOF_SECONDS = 120
+TOTAL_SECONDS = 600
+
+
+class Lab:
+    """A sandbox makes only one scratch directory writable, so all else in `directory` is beyond a reviewer's reach."""
+
+    def __init__(
+        self,
+        location: Location,
+        directory: Path,
+        proof_seconds: int = PROOF_SECONDS,
+        total_seconds: int = TOTAL_SECONDS,
+    ) -> None:
+        self._root = location.root
+        self._directory = directory.resolve()
+        self._proof_seconds = proof_seconds
+        self._total_seconds = total_seconds
+        self._durations: list[float] = []
+        self._hidden: list[Path] = []
+        self._stock: Stock | None = None
+        self._stock_file = self._directory / "stock"
+
+    def workspace(
+        self,
+        name: str,
+        cycle_directory: Path,
+        log: Path,
+        adopt: Callable[[int], None],
+        activity: Callable[[str], None],
+        mask: Callable[[str], str],
+        instructions: str,
+    ) -> Workspace:
+        """`name` is empty for the main conversation. Each name has its own copies."""
+        home = self._directory / (f"pass-{name}" if name else "main")
+        scratch = home / "work"
+        scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+        settings = variables.for_scratch(scratch)
+        settings["PATH"] = os.pathsep.join([str(self._install_command(home, scratch)), *os.get_exec_path()])
+        return Workspace(
+            root=self._root,
+            scratch=scratch,
+            cycle_directory=cycle_directory,
+            log=log,
+            adopt=adopt,
+            activity=activity,
+            instructions=instructions,
+            variables=settings,
+            mask=mask,
+        )
+
+    def stock(self, objects: Objects, base: str, changes: Sequence[Change]) -> None:
+        """Note what copies are made from. `objects` must stay for as long as the lab is used."""
+        self._stock = Stock(self._root, objects.directory / "objects", base, list(changes), self._hidden)
+        stock.save(self._stock, self._stock_file)
+
+    def hide(self, paths: Sequence[Path]) -> None:
+        """Leave out of every copy what the sandbox hides. This may come before or after the stock."""
+        self._hidden[:] = paths
+        if self._stock:
+            stock.save(self._stock, self._stock_file)
+
+    def describe(self, sandbox: Sandbox) -> str:
+        has_changes = bool(self._stock and self._stock.changes)
+        return description.describe(self._root, sandbox.kind, has_changes)
+
+    def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
+        change = self._run(script, "change", sandbox, workspace)
+        if on_base and change.outcome == "failed":
+            return Reproduction(change, self._run(script, "base", sandbox, workspace))
+        return Reproduction(change)
+
+    def _run(self, script: str, side: Side, sandbox: Sandbox, workspace: Workspace) -> Run:
+        from codex_review.lab.proof import not_run, run_proof
+
+        assert self._stock, "the lab has not been stocked"
+        seconds_left = int(self._total_seconds - sum(self._durations))
+        if not sandbox.can_prove:
+            return not_run(sandbox.obstacle or "there is no sandbox to run it in")
+        if str(self._directory) in script:
+            return not_run("it needs the reviewer's own scratch files")
+        if seconds_left < 1:
+            return not_run(f"the {self._total_seconds} s for all proofs were used up")
+        own = replace(workspace, scratch=workspace.scratch.with_name("proof"))
+        started = time.monotonic()
+        run = run_proof(script, self._stock, side, sandbox, own, min(self._proof_seconds, seconds_left))
+        self._durations.append(time.monotonic() - started)
+        return run
+
+    def _install_command(self, home: Path, scratch: Path) -> Path:
+        # The reviewer's directory and variables must not decide what this Python imports.
+        python = [sys.executable, "-E", "-P", "-B", "-X", "utf8", "-m", "codex_review.lab"]
+        command = shlex.join([*python, str(self._stock_file), str(scratch)])
+        (home / "bin").mkdir(exist_ok=True)
+        files.replace(home / "bin/lab", os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'), mode=0o700)
+        return home / "bin"

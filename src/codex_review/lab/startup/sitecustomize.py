@@ -1,0 +1,82 @@
+"""Makes an editable install import the copy. Python loads this at start-up, through PYTHONPATH.
+
+It runs in the project's interpreter, so it keeps to the standard library and to what Python 3.6 has.
+"""
+
+import os
+import sys
+from importlib import machinery, util
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_ORIGINAL = os.environ.get("LAB_ORIGINAL", "")
+_COPY = os.environ.get("LAB_COPY", "")
+
+
+def _in_copy(path: str) -> str:
+    """The copy's version of a path in the project's source. Any other path stays as it is."""
+    real = os.path.realpath(path) + os.sep
+    if not os.path.isabs(path) or not real.startswith(_ORIGINAL + os.sep):
+        return path
+    inside = real[len(_ORIGINAL) :]
+    # An interpreter or a package that was installed inside the repository is not its source.
+    is_installed = "/site-packages/" in inside or "/node_modules/" in inside
+    for prefix in map(os.path.realpath, (sys.prefix, sys.base_prefix)):
+        is_installed |= prefix.startswith(_ORIGINAL + os.sep) and real.startswith(prefix + os.sep)
+    if is_installed:
+        return path
+    return os.path.normpath(_COPY + inside)
+
+
+class _Finder:
+    """Wraps an import hook that an installer added, which finds modules by a table of its own."""
+
+    def __init__(self, finder: "Any") -> None:
+        self._finder = finder
+
+    def __getattr__(self, name: str) -> "Any":
+        return getattr(self._finder, name)
+
+    def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
+        spec = self._finder.find_spec(name, path, target)
+        if spec is None or not spec.has_location or _in_copy(spec.origin) == spec.origin:
+            return spec
+        if not os.path.exists(_in_copy(spec.origin)):
+            return None
+        return util.spec_from_file_location(name, _in_copy(spec.origin))
+
+
+def _redirect_directory(path: str) -> "Any":
+    """For directories that are searched later, such as a namespace package's."""
+    moved = _in_copy(path)
+    if moved == path or not os.path.isdir(path):
+        raise ImportError(path)
+    return machinery.FileFinder(
+        moved,
+        (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES),
+        (machinery.SourceFileLoader, machinery.SOURCE_SUFFIXES),
+    )
+
+
+def _redirect() -> None:
+    sys.path[:] = [_in_copy(entry) for entry in sys.path]
+    sys.path_hooks.insert(0, _redirect_directory)
+    for number, finder in enumerate(sys.meta_path):
+        # As setuptools, hatchling and pdm name theirs. Other hooks may look for themselves in this list.
+        if "editable" in repr(finder).lower():
+            sys.meta_path[number] = _Finder(finder)
+
+
+def _run_the_hidden_one() -> None:
+    """This file takes the place of any sitecustomize that the interpreter has."""
+    here = os.path.dirname(__file__)
+    spec = machinery.PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != here])
+    if spec and spec.loader:
+        spec.loader.exec_module(util.module_from_spec(spec))
+
+
+if _ORIGINAL and _COPY:
+    _redirect()
+_run_the_hidden_one()
