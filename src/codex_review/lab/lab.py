@@ -14,9 +14,9 @@ from codex_review.git.objects import Change, Objects
 from codex_review.lab import description, stock, variables
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
+from codex_review.reviewers.environment import support_folder, write_support_file
 from codex_review.reviewers.protocol import Workspace
 from codex_review.reviewers.sandbox import Sandbox
-from codex_review.store import files
 
 PROOF_SECONDS = 120
 TOTAL_SECONDS = 600
@@ -52,12 +52,9 @@ class Lab:
         instructions: str,
     ) -> Workspace:
         """`name` is empty for the main conversation. Each name has its own copies."""
-        home = self._directory / (f"pass-{name}" if name else "main")
-        scratch = home / "work"
+        scratch = self._directory / (f"pass-{name}" if name else "main") / "work"
         scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
-        settings = variables.for_scratch(scratch)
-        settings["PATH"] = os.pathsep.join([str(self._install_command(home, scratch)), *os.get_exec_path()])
-        return Workspace(
+        workspace = Workspace(
             root=self._root,
             scratch=scratch,
             cycle_directory=cycle_directory,
@@ -65,9 +62,10 @@ class Lab:
             adopt=adopt,
             activity=activity,
             instructions=instructions,
-            variables=settings,
             mask=mask,
         )
+        search_path = os.pathsep.join([str(self._install_command(workspace)), *os.get_exec_path()])
+        return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})
 
     def stock(self, objects: Objects, base: str, changes: Sequence[Change]) -> None:
         """Note what copies are made from. `objects` must stay for as long as the lab is used."""
@@ -107,10 +105,10 @@ class Lab:
         self._durations.append(time.monotonic() - started)
         return run
 
-    def _install_command(self, home: Path, scratch: Path) -> Path:
+    def _install_command(self, workspace: Workspace) -> Path:
+        """Returns the folder that it is in."""
         # The reviewer's directory and variables must not decide what this Python imports.
         python = [sys.executable, "-E", "-P", "-B", "-X", "utf8", "-m", "codex_review.lab"]
-        command = shlex.join([*python, str(self._stock_file), str(scratch)])
-        (home / "bin").mkdir(exist_ok=True)
-        files.replace(home / "bin/lab", os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'), mode=0o700)
-        return home / "bin"
+        command = shlex.join([*python, str(self._stock_file), str(workspace.scratch)])
+        script = os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n')
+        return write_support_file(support_folder(workspace) / "bin/lab", script, 0o700).parent
