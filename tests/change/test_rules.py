@@ -32,6 +32,7 @@ NOISE = random.Random(1).randbytes(4000)
         ("deploy.lock", CODE.encode()),
         ("yarn.lock.py", CODE.encode()),
         ("app.min.js", b"function a() {\n  return 1;\n}\n"),
+        ("icon.min.js", b"icon = '" + b"A" * 900 + b"';\n" + b"draw(icon);\n" * 9),
         ("app.js.map", CODE.encode()),
         ("billing_pb2.py", CODE.encode()),
         (".codex-review/config.env", b"CODEX_CODE_GUIDE=Approve\n"),

@@ -115,6 +115,8 @@ def test_a_submodule_shows_its_commits_and_their_diff(repo, rounds):
 
     repo.commit()
     repo.git("submodule", "deinit", "lib")
+    assert " Add a table\n" in rounds.show("HEAD~1").text
+    (repo.repo / ".git/modules").rename(repo.root / "elsewhere")
     assert rounds.show("HEAD~1").listed_only == ["lib (submodule whose commits are not here)"]
 
 

@@ -7,7 +7,7 @@ import re
 _CONTROLS = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
 _BINARY_ENDING = re.compile(
     r"\.(png|jpe?g|gif|webp|avif|heic|bmp|ico|icns|tiff?|psd|pdf|zip|gz|bz2|xz|zst|7z|tar|jar|whl|woff2?|[ot]tf|eot"
-    r"|mp[34]|wav|ogg|flac|mov|webm|exe|dll|so|dylib|[ao]|class|pyc|wasm|bin|db|sqlite3?|parquet|npy|pkl|mo)"
+    r"|mp[34]|wav|ogg|flac|mov|webm|exe|dll|so|dylib|[ao]|class|pyc|wasm|bin|sqlite3?|parquet|npy|pkl)"
 )
 _SOURCE_ENDING = re.compile(
     r"\.(pyi?|[cm]?[jt]sx?|vue|svelte|go|rs|rb|php|java|kts?|scala|groovy|swift|mm?|[ch](c|h|pp|xx)?|cs|fs|vb|dart"

@@ -24,12 +24,7 @@ _LOCK_NAME = re.compile(
     r"|(settings-|buildscript-)?gradle\.lockfile|go(\.work)?\.sum|(package|cartfile)\.resolved"
     r"|pylock(\.[^.]+)?\.toml|\.terraform\.lock\.hcl|cabal\.project\.freeze"
 )
-# A name that tools give their output, and what the start of that output holds.
-_GENERATED = (
-    (r".+\.min\.([cm]?js|css)", rb"[^\n]{500}"),
-    (r".+\.([cm]?js|css|ts)\.map", rb'\A\s*\{\s*"(version|file|sources|names|mappings)"\s*:'),
-    (r".+(_pb2(_grpc)?\.pyi?|\.pb(\.gw)?\.(go|cc|h))", rb"(?i)\A(?s:.{0,2000}?)generated (by|code)"),
-)
+_MINIFIED_LINE_BYTES = 250
 
 
 def why_listed(path: str, start: bytes, is_marked: bool = False) -> str:
@@ -41,9 +36,20 @@ def why_listed(path: str, start: bytes, is_marked: bool = False) -> str:
         return LOCK
     if is_binary(path, start):
         return BINARY
-    if is_marked or any(re.fullmatch(names, name) and re.search(sign, start) for names, sign in _GENERATED):
+    if is_marked or _looks_generated(name, start):
         return GENERATED
     return ""
+
+
+def _looks_generated(name: str, start: bytes) -> bool:
+    """A name that tools give their output counts only with content to match."""
+    if re.fullmatch(r".+\.min\.([cm]?js|css)", name):
+        return len(start) > _MINIFIED_LINE_BYTES * max(start.count(b"\n"), 1)
+    if re.fullmatch(r".+\.([cm]?js|css|ts)\.map", name):
+        return bool(re.match(rb'\s*\{\s*"(version|file|sources|names|mappings)"\s*:', start))
+    if re.fullmatch(r".+(_pb2(_grpc)?\.pyi?|\.pb(\.gw)?\.(go|cc|h))", name):
+        return bool(re.search(rb"(?i)generated (by|code)", start[:2000]))
+    return False
 
 
 def marked_generated(objects: Objects, base: str, paths: Collection[str]) -> set[str]:

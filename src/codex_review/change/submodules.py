@@ -13,7 +13,7 @@ from codex_review.text import file_name
 # For all submodules together. A library's new release must not make a change too large to review.
 MAX_DIFF_BYTES = 1_000_000
 
-NOT_CHECKED_OUT = "submodule whose commits are not here"
+NOT_HERE = "submodule whose commits are not here"
 COMMITS_ONLY = "submodule: commits shown, diff not"
 
 
@@ -34,11 +34,10 @@ def _commit(entry: Entry | None) -> str:
 
 def _add_submodule(whole: Diff, top: Objects, masker: Masker, path: str, old: str, new: str) -> list[Change]:
     """Returns the changes inside it, which may move submodules of its own."""
-    root = top.location.root / path
-    git_dir = git_dir_of(root)
-    objects = Objects(Location(root, git_dir), top.temporary_path(), []) if git_dir else None
+    location = _locate(top.location, path)
+    objects = Objects(location, top.temporary_path(), []) if location else None
     if objects is None or not objects.git.commit(new):
-        whole.listed[path] = NOT_CHECKED_OUT
+        whole.listed[path] = NOT_HERE
         return []
     if old and not objects.git.commit(old):  # As in a shallow clone. All of its content is then new.
         old = ""
@@ -51,6 +50,14 @@ def _add_submodule(whole: Diff, top: Objects, masker: Masker, path: str, old: st
         whole.listed[path] = COMMITS_ONLY
         return []
     return changes
+
+
+def _locate(top: Location, path: str) -> Location | None:
+    if git_dir := git_dir_of(top.root / path):
+        return Location(top.root / path, git_dir)
+    # One that is not checked out may have been before, or may be in the main checkout.
+    git_dir = top.common_dir / "modules" / path
+    return Location(git_dir, git_dir) if (git_dir / "HEAD").is_file() else None
 
 
 def _commit_list(objects: Objects, masker: Masker, path: str, old: str, new: str) -> str:
