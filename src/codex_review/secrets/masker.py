@@ -2,25 +2,87 @@
 
 import os
 import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
-from codex_review.secrets.environment import credential_names
+from codex_review.secrets.detection import credential_spans
+from codex_review.secrets.escapes import inside_json_strings, through_escapes
+from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository
+from codex_review.secrets.syntax import Span
+from codex_review.secrets.values import MASK
 
-MASK = "[secret masked]"
-_TOKEN = r"gh[pousr]_[A-Za-z0-9]{36,}|AKIA[A-Z0-9]{16}|MII[A-Za-z0-9+/]{61}"
+__all__ = ["MASK", "Masker"]
+
+_PASSES = 4
 
 
 class Masker:
+    """Masks what looks like a credential, and the values in the environment and in the secret files under `root`."""
+
     def __init__(self, root: Path | None = None) -> None:
         self._root = root
 
     def mask(self, text: str, path: str = "") -> str:
-        for name in credential_names(os.environ):
-            if len(os.environ[name]) >= 8 and "\n" not in os.environ[name]:
-                text = text.replace(os.environ[name], MASK)
-        return re.sub(_TOKEN, MASK, text)
+        """`path` is the file that the text, or the patch, is of. Lines, diff prefixes and valid JSON are kept."""
+        # A mask can bring out a secret beside it, and masking twice must change nothing.
+        for _ in range(_PASSES):
+            spans = self._spans(text, path)
+            if not spans:
+                break
+            text = _replaced(text, spans)
+        return text
 
     def lines_with_secrets(self, text: str, path: str = "") -> list[int]:
-        """Line numbers, from 1."""
+        """The lines that `mask` changes, counted from 1."""
         pairs = zip(text.split("\n"), self.mask(text, path).split("\n"), strict=True)
         return [number for number, (line, masked) in enumerate(pairs, 1) if line != masked]
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        values = values_in_environment(os.environ)
+        if self._root is None:
+            return values
+        return values | values_in_repository(self._root)
+
+    def _spans(self, text: str, path: str) -> list[Span]:
+        def find(plain: str) -> Iterator[Span]:
+            yield from credential_spans(plain, path)
+            yield from known_spans(plain, path, self._known)
+
+        if len(text) < 6:
+            return []
+        spans = _merged(part for span in through_escapes(text, find) for part in _maskable(text, *span))
+        if not spans:
+            return []
+        return inside_json_strings(text, spans)
+
+
+def _maskable(text: str, start: int, end: int) -> Iterator[Span]:
+    """The span without line ends, and without what may be a diff's prefix."""
+    for match in re.compile(r"[^\r\n]+").finditer(text, start, end):
+        first, last = match.span()
+        if text[first] in "+- " and text[max(0, first - 1) : first] in ("", "\n"):
+            first += 1
+        is_in_mask = MASK in text[max(0, first - len(MASK) + 1) : first + len(MASK)]
+        if first < last and not is_in_mask:
+            yield first, last
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _replaced(text: str, spans: list[Span]) -> str:
+    parts = []
+    position = 0
+    for start, end in spans:
+        parts += [text[position:start], MASK]
+        position = end
+    return "".join([*parts, text[position:]])

@@ -1,23 +1,84 @@
 """The paths that the reviewer may not read."""
 
 import os
+import sys
+from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
+from threading import RLock
 
-from codex_review.secrets.files import has_secret_name
+from codex_review.errors import ReviewError
+from codex_review.secrets.home import credential_places, settings_with_credentials
+from codex_review.secrets.search import Search
 
-_IN_HOME = (".ssh", ".aws", ".gnupg", ".kube", ".netrc", ".git-credentials", ".config/gh", ".codex/auth.json")
+# The list goes on a command line, and the sandbox on Linux holds a descriptor open for each file.
+MAX_PATHS = 400
+
+_lock = RLock()
 
 
 def hidden_paths(root: Path) -> list[Path]:
-    in_home = (Path.home() / name for name in _IN_HOME)
-    return [*secret_files(root), *(path for path in in_home if os.path.exists(path))]
+    """Real paths that exist. A folder stands for all that is in it."""
+    with _lock:
+        return list(_hidden_paths(root.resolve()))
+
+
+def secret_files(root: Path) -> list[Path]:
+    with _lock:
+        return list(_search(root.resolve()).files)
+
+
+def max_characters(platform: str) -> int:
+    return 12_000 if platform == "win32" else 48_000
 
 
 @cache
-def secret_files(root: Path) -> tuple[Path, ...]:
-    found = []
-    for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if name not in (".git", "node_modules", ".venv")]
-        found += [Path(folder, name) for name in names if has_secret_name(f"{folder}/{name}")]
-    return tuple(sorted(found))
+def _search(root: Path) -> Search:
+    return Search(root)
+
+
+@cache
+def _hidden_paths(root: Path) -> list[Path]:
+    home = Path(os.path.expanduser("~"))
+    places = [*credential_places(home, os.environ, sys.platform), *settings_with_credentials(home, os.environ)]
+    existing = [path for path in places if os.path.isfile(path) or os.path.isdir(path)]
+    # A link is hidden by hiding what it points to.
+    real = {path.resolve() for path in [*existing, *secret_files(root)]}
+    paths = _outermost(path for path in real if not root.is_relative_to(path) and not home.is_relative_to(path))
+    return _folded(paths, root)
+
+
+def _outermost(paths: Iterable[Path]) -> list[Path]:
+    kept: list[Path] = []
+    for path in sorted(paths):
+        if not kept or not path.is_relative_to(kept[-1]):
+            kept.append(path)
+    return kept
+
+
+def _fits(paths: list[Path]) -> bool:
+    return len(paths) <= MAX_PATHS and sum(len(str(path)) for path in paths) <= max_characters(sys.platform)
+
+
+def _folded(paths: list[Path], root: Path) -> list[Path]:
+    """Replace files by their folders until the list fits, those folders first that hide the least else."""
+    if _fits(paths):
+        return paths
+    totals: Counter[Path] = Counter()
+    for folder, number in _search(root).file_counts.items():
+        totals.update(dict.fromkeys((folder, *folder.parents), number))
+    secrets = Counter(folder for path in paths for folder in path.parents)
+    folders = [folder for folder, number in secrets.items() if number > 1 and root in folder.parents]
+    folders.sort(key=lambda folder: ((totals[folder] - secrets[folder]) / (secrets[folder] - 1), -len(folder.parts)))
+    # Doubling keeps this quick where thousands of folders are needed.
+    number = 1
+    while number < 2 * len(folders):
+        folded = _outermost([*paths, *folders[:number]])
+        if _fits(folded):
+            return folded
+        number *= 2
+    raise ReviewError(
+        f"{root} holds {len(paths):,} files of credentials, too many to hide from the reviewer one by one.",
+        "Move them into one folder, or out of the repository.",
+    )
