@@ -23,13 +23,25 @@ def prompt_of(body):
     return user_texts(body)[-1]
 
 
+def tool_names(body):
+    offered = [*body.get("tools", ()), *(tool for item in body["input"] for tool in item.get("tools", ()))]
+    return [each.get("name") or each["type"] for tool in offered for each in tool.get("tools", [tool])]
+
+
+def instructions_of(body):
+    """The base instructions. Newer models get them as the first developer message."""
+    messages = (item for item in body["input"] if item["type"] == "message" and item["role"] == "developer")
+    return body.get("instructions") or next(messages)["content"][0]["text"]
+
+
 class OpenAIModel(ScriptedServer):
     @property
     def prompt(self):
         return prompt_of(self.requests[-1])
 
     def command_outputs(self):
-        return [str(item["output"]) for item in self.requests[-1]["input"] if item["type"] == "function_call_output"]
+        outputs = (item["output"] for item in self.requests[-1]["input"] if item["type"].endswith("_call_output"))
+        return [each if isinstance(each, str) else "".join(part["text"] for part in each) for each in outputs]
 
     def respond(self, client, raw):
         if not client.path.endswith("/responses"):
@@ -44,7 +56,7 @@ class OpenAIModel(ScriptedServer):
         client.begin_stream()
         client.send_event("response.created", response=response)
         self.closing.wait(reply.delay)
-        for item in _items(reply, number):
+        for item in _items(reply, number, tool_names(json.loads(raw))):
             client.send_event("response.output_item.done", item=item)
         if reply.hang:
             self.closing.wait(300)
@@ -54,7 +66,7 @@ class OpenAIModel(ScriptedServer):
             client.send_event("response.completed", response=response | {"usage": USAGE})
 
 
-def _items(reply, number):
+def _items(reply, number, tools):
     final = reply.text if reply.answer is None else json.dumps(reply.answer, ensure_ascii=False)
     for phase, text in (("commentary", reply.commentary), ("final_answer", final)):
         if text is not None:
@@ -67,5 +79,16 @@ def _items(reply, number):
                 "content": content,
             }
     if reply.command:
-        arguments = json.dumps({"cmd": reply.command, "login": False})
-        yield {"type": "function_call", "call_id": f"call_{number}", "name": "exec_command", "arguments": arguments}
+        yield _call(reply.command, tools) | {"call_id": f"call_{number}"}
+
+
+def _call(command, tools):
+    """The default model is offered only `exec`, which takes JavaScript. Older ones call the shell directly."""
+    arguments = json.dumps({"cmd": command, "yield_time_ms": 30_000})
+    if "exec" not in tools:
+        return {"type": "function_call", "name": "exec_command", "arguments": arguments}
+    script = (
+        f"const result = await tools.exec_command({arguments});\n"
+        "text(`Process exited with code ${result.exit_code}\\nOutput:\\n${result.output}`);"
+    )
+    return {"type": "custom_tool_call", "name": "exec", "input": script}

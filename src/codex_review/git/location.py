@@ -23,13 +23,38 @@ class Location:
     def _main_checkout(self) -> Path:
         if self.common_dir == self.git_dir:
             return self.root
+        if (noted := _read(self._note)) and self._is_main_checkout(Path(noted)):
+            return Path(noted)
         if self.common_dir.name == ".git":
             return self.common_dir.parent
+        settings = _read(self.common_dir / "config")
         # A submodule names its checkout in its configuration. A bare repository has none.
-        if "worktree" in _read(self.common_dir / "config"):
+        if "worktree =" in settings:
             named = self._ask_git("config", "--file", str(self.common_dir / "config"), "core.worktree")
             return (self.common_dir / named).resolve()
-        return self.common_dir
+        if "bare = true" in settings:
+            return self.common_dir
+        # With --separate-git-dir, git keeps no record of it. Until there is a note, look where it usually is.
+        nearby = (*self.root.parents, *_folders_in(self.root.parent), *_folders_in(self.common_dir.parent))
+        return next(filter(self._is_main_checkout, nearby), self.common_dir)
+
+    def note_main_checkout(self) -> None:
+        """Let the worktrees of a --separate-git-dir clone find this checkout. Only a command that writes calls it."""
+        if os.path.isdir(self.main_checkout / ".git") or self.main_checkout == self.common_dir:
+            return
+        if _read(self._note) != str(self.main_checkout):
+            self._note.parent.mkdir(exist_ok=True)
+            self._note.write_bytes(os.fsencode(self.main_checkout))
+
+    @property
+    def _note(self) -> Path:
+        return self.common_dir / "codex-review" / "main-checkout"
+
+    def _is_main_checkout(self, folder: Path) -> bool:
+        try:
+            return git_dir_of(folder) == self.common_dir
+        except OSError:
+            return False
 
     def _branch(self) -> str:
         head = _read(self.git_dir / "HEAD").removeprefix("ref: ")
@@ -78,6 +103,13 @@ def git_dir_of(root: Path) -> Path | None:
     marker = root / ".git"
     git_dir = root / _read(marker).removeprefix("gitdir: ") if os.path.isfile(marker) else marker
     return git_dir.resolve() if os.path.isfile(git_dir / "HEAD") else None
+
+
+def _folders_in(parent: Path) -> list[Path]:
+    try:
+        return sorted(parent.iterdir())
+    except OSError:
+        return []
 
 
 def _read(path: Path) -> str:

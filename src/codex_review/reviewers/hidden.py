@@ -21,9 +21,8 @@ _DEPTH_OUTSIDE = 2
 def find_hidden(workspace: Workspace, settings: UserSettings, programs: Sequence[Path]) -> list[Path]:
     """Real, existing paths, none inside another. What a review needs, such as `programs`, stays readable."""
     checkouts = location.checkouts(workspace.root)
-    paths = [path for checkout in checkouts for path in hidden_paths(checkout)]
-    patterns = [*settings.denied(workspace.root), *claude_settings.denied(workspace.root)]
-    paths += _Globs(checkouts).expand(patterns)
+    patterns = {path for each in checkouts for path in (*settings.denied(each), *claude_settings.denied(each))}
+    paths = [*hidden_paths(workspace.root), *_Globs(checkouts).expand(patterns)]
     tools = [*programs, Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
     places = [workspace.root, workspace.cycle_directory, workspace.scratch]
     if here := location.find(workspace.root):

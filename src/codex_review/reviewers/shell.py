@@ -39,4 +39,5 @@ def startup_file(workspace: Workspace, hidden: Sequence[Path]) -> Path:
 
 
 def startup_variables(file: Path) -> dict[str, str]:
-    return {"BASH_ENV": str(file), "ZDOTDIR": str(file.parent)}
+    # A bash that takes itself for the first shell of a remote login reads ~/.bashrc instead.
+    return {"BASH_ENV": str(file), "ZDOTDIR": str(file.parent), "SHLVL": "3"}

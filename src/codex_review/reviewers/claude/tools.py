@@ -22,13 +22,13 @@ SCRIPT_RUNNER = "sandboxed"
 
 _READING = "Read,Grep,Glob"
 # Claude Code's command begins by loading the user's aliases and PATH, which would replace the lab's.
+# The variables are named one by one, because the user's start-up files have added theirs by now.
 _WRAPPER = """#!/bin/sh
-unset {names}
 case $2 in "source "*shell-snapshots*) set -- "$1" "true ${{2#source }}" ;; esac
-exec {shell} "$PWD" "$2"
+exec env -i {variables} {shell} "$PWD" "$2"
 """
-_SHELL = ("bash", "-c", 'cd "$0" && eval "$1"')
-_RUNNER = '#!/bin/sh\nexec bash -c "$(cat)"\n'
+_SHELL = ("bash", "--norc", "-c", 'cd "$0" && eval "$1"')
+_RUNNER = '#!/bin/sh\nexec bash --norc -c "$(cat)"\n'
 
 
 def has_shell(sandbox: Sandbox, workspace: Workspace) -> bool:
@@ -68,10 +68,10 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
         search_path = workspace.variables.get("PATH") or os.pathsep.join(os.get_exec_path())
         variables = workspace.variables | {"PATH": f"{runner.parent}{os.pathsep}{search_path}"}
         shell = sandbox.command(_SHELL, workspace.root, replace(workspace, variables=variables))
-    withheld = credential_names(environment) | {
-        name for name in environment if name.startswith(("ANTHROPIC_", "CLAUDE"))
-    }
-    script = _WRAPPER.format(names=" ".join(filter(str.isidentifier, sorted(withheld))), shell=shlex.join(shell))
+    withheld = credential_names(environment)
+    passed = [name for name in environment if name not in withheld and _is_plain_variable(name)]
+    assignments = " ".join(f'{name}="${name}"' for name in passed)
+    script = _WRAPPER.format(variables=assignments, shell=shlex.join(shell))
     wrapper = write_support_file(private_folder(workspace) / "wrapper", os.fsencode(script), 0o700)
     # Claude Code splits the value at its last " -", which must not be one in the path.
     return {"CLAUDE_CODE_SHELL_PREFIX": f"{wrapper} -c"}
@@ -81,3 +81,7 @@ def _lab_commands(workspace: Workspace) -> list[str]:
     folders = map(Path, workspace.variables.get("PATH", "").split(os.pathsep))
     lab = [folder for folder in folders if folder.is_relative_to(workspace.scratch) and folder.is_dir()]
     return [path.name for folder in lab for path in folder.iterdir() if re.fullmatch(r"[\w-]+", path.name)]
+
+
+def _is_plain_variable(name: str) -> bool:
+    return name.isascii() and name.isidentifier() and not name.startswith(("ANTHROPIC_", "CLAUDE", "BASH_ENV"))

@@ -10,7 +10,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session, Tokens
-from codex_review.reviewers.codex import app_server, failures, rollout, switches
+from codex_review.reviewers.codex import app_server, failures, rollout, session_list, switches
 from codex_review.reviewers.codex.events import Listener
 from codex_review.reviewers.codex.installation import as_options, distrust, find_codex, start
 from codex_review.reviewers.codex.probe import probe
@@ -64,7 +64,9 @@ class Codex:
             log(workspace, "app-server", f"unavailable: {error}")
             return None
         log(workspace, "session", thread)
-        return Session(thread, briefed=True, total=Tokens(), instructed=instructed)
+        session = Session(thread, briefed=True, total=Tokens(), instructed=instructed)
+        self._step_back(session, workspace)
+        return session
 
     def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
         turn = Turn(session)
@@ -85,6 +87,7 @@ class Codex:
             except ReviewError as error:
                 turn.failure = error
         listener.finish()
+        self._step_back(session, workspace)
         if not turn.failure and not listener.completed:
             said = listener.error or workspace.mask(process.stderr) or f"it ended with code {process.exit_code}"
             turn.failure = failures.classify(said, session.id)
@@ -110,6 +113,10 @@ class Codex:
             supported = switches.supported_version(version, workspace)
             self._switches = switches.for_installation(supported, servers, workspace)
         return sandbox
+
+    def _step_back(self, session: Session, workspace: Workspace) -> None:
+        if session.id and session.ours:
+            session_list.move_to_end(session.id, self.prepare(workspace).user.databases)
 
     def _instructs(self, session: Session, workspace: Workspace) -> bool:
         return bool(workspace.instructions) and self.takes_instructions(session)

@@ -41,7 +41,7 @@ class _Line(msgspec.Struct):
 
 
 def _recent(session_id: str, marker: bytes) -> list[dict[str, Any]]:
-    path = _find(session_id)
+    path = find(session_id)
     if path is None:
         return []
     with path.open("rb") as file:
@@ -56,7 +56,7 @@ def _recent(session_id: str, marker: bytes) -> list[dict[str, Any]]:
     return payloads
 
 
-def _find(session_id: str) -> Path | None:
+def find(session_id: str) -> Path | None:
     sessions = home() / "sessions"
     for day in sorted(sessions.glob("*/*/*"), reverse=True):
         if found := sorted(day.glob(f"rollout-*{session_id.lower()}*.jsonl")):

@@ -1,9 +1,8 @@
 """One choice of sandbox, as Codex's settings and as a way to run a command with no model."""
 
-import glob
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -98,11 +97,11 @@ class CodexSandbox(Struct):
         if self.profile == BUILT_IN:
             return settings
         private_folder(workspace).mkdir(parents=True, exist_ok=True)
-        filesystem = {_literal(path): "deny" for path in (*self.hidden, private_folder(workspace))}
+        access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
         if self.kind != "read-only":
-            filesystem[str(workspace.scratch)] = "write"
-            filesystem[str(support_folder(workspace))] = "read"
-        profile: dict[str, object] = {"extends": BUILT_IN, "filesystem": filesystem}
+            access[workspace.scratch] = "write"
+            access[support_folder(workspace)] = "read"
+        profile: dict[str, object] = {"extends": BUILT_IN, "filesystem": _entries(access)}
         if self.kind == "loopback":
             profile["network"] = {"enabled": True, "domains": {}}
         return settings | {f"permissions.{self.profile}": profile}
@@ -137,6 +136,14 @@ class CodexSandbox(Struct):
         return [*command, *(f"{name}={value}" for name, value in self._variables(workspace).items()), *argv]
 
 
-def _literal(path: Path) -> str:
-    """Codex takes a path with `*`, `?` or `[` for a glob, and stops at one that is not Unicode."""
-    return re.sub(r"[\ud800-\udfff]+", "*", glob.escape(str(path)))
+def _entries(access: Mapping[Path, str]) -> dict[str, object]:
+    entries: dict[str, object] = {}
+    for path, allowed in access.items():
+        # Codex stops at an argument that is not Unicode. Given a glob for it, it at least runs no command.
+        name = re.sub(r"[\ud800-\udfff]+", "*", str(path))
+        if name == str(path):
+            # In this form, a name such as `app/[id]` is not taken for a glob.
+            entries[name] = {".": allowed}
+        else:
+            entries[name] = allowed
+    return entries

@@ -22,6 +22,11 @@ class UserSettings:
             self._tables = tomllib.loads((home() / "config.toml").read_text(encoding="utf-8-sig"))
 
     @property
+    def databases(self) -> Path:
+        named = self._tables.get("sqlite_home") or os.environ.get("CODEX_SQLITE_HOME") or "."
+        return home() / os.path.expanduser(str(named))
+
+    @property
     def windows_sandbox(self) -> str:
         return str(_table(self._tables, "windows").get("sandbox", ""))
 
