@@ -32,6 +32,13 @@ _NOT_INHERITED = (
     *("OPENAI_", "CODEX_API_KEY", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_ENV_FILE"),
     *("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_"),
 )
+_SWITCHES = {
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    # `@path` in a diff would attach that file to the prompt.
+    "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
+    # Such a read would pass the wrapper by.
+    "CLAUDE_CODE_DISABLE_IN_PROCESS_SHELL_READS": "1",
+}
 _EFFORTS = {"none": "low", "minimal": "low", "ultra": "max"}
 _READS = "Read and search anything in the repository. You cannot write to it, and secret files are hidden from you."
 
@@ -139,5 +146,5 @@ class Claude:
         environment = {"CLAUDE_CODE_MAX_RETRIES": "4"} | program_environment(_NOT_INHERITED) | connection.variables
         # Each command reports its directory in a file there, from inside the sandbox.
         temporary = str(temporary_folder(workspace))
-        environment |= {"TMPDIR": temporary, "CLAUDE_CODE_TMPDIR": temporary, "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1"}
+        environment |= {"TMPDIR": temporary, "CLAUDE_CODE_TMPDIR": temporary} | _SWITCHES
         return environment | tools.wrapper_variables(sandbox, workspace, environment)

@@ -46,5 +46,7 @@ def distrust(*folders: Path) -> dict[str, object]:
 def _toml(value: object) -> str:
     if isinstance(value, Mapping):
         return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
-    # TOML's strings, booleans and arrays are JSON's, except that DEL must be escaped.
+    if isinstance(value, list):
+        return "[" + ",".join(map(_toml, value)) + "]"
+    # TOML's strings and booleans are JSON's, except that DEL must be escaped.
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")

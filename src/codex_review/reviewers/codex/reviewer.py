@@ -1,5 +1,6 @@
 """OpenAI's Codex CLI as the reviewer."""
 
+import sys
 import threading
 import zlib
 from typing import Any
@@ -10,7 +11,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session, Tokens
-from codex_review.reviewers.codex import app_server, failures, rollout, session_list, switches
+from codex_review.reviewers.codex import app_server, failures, rollout, session_list, skills, switches
 from codex_review.reviewers.codex.events import Listener
 from codex_review.reviewers.codex.installation import as_options, distrust, find_codex, start
 from codex_review.reviewers.codex.probe import probe
@@ -19,6 +20,8 @@ from codex_review.reviewers.environment import support_folder, write_support_fil
 from codex_review.reviewers.log import log
 from codex_review.reviewers.process import raise_if_interrupted
 from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, Workspace, is_session_id
+
+_LISTED_CHARACTERS = 400
 
 
 def create(config: Config) -> Reviewer:
@@ -134,8 +137,12 @@ class Codex:
 
     def _options(self, workspace: Workspace, instructed: bool) -> list[str]:
         config = self._config
-        confinement = self.prepare(workspace).options(workspace)
-        settings = self._switches | distrust(workspace.root)
+        sandbox = self.prepare(workspace)
+        settings = self._switches | distrust(workspace.root) | skills.turned_off(workspace.root)
+        # Codex's description of the environment lists every hidden path, in every request.
+        if sum(len(str(path)) for path in sandbox.hidden) > _LISTED_CHARACTERS:
+            settings["include_environment_context"] = False
+            settings["developer_instructions"] = f"Commands run in {workspace.root}, on {sys.platform}."
         if config.model:
             settings["model"] = config.model
         if config.effort:
@@ -144,7 +151,7 @@ class Codex:
             settings["service_tier"] = "fast"
         if instructed:
             settings["model_instructions_file"] = _named_by_content(workspace, workspace.instructions.encode(), "md")
-        return confinement + as_options(settings)
+        return sandbox.options(workspace) + as_options(settings)
 
 
 def _named_by_content(workspace: Workspace, content: bytes, suffix: str) -> str:
