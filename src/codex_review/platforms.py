@@ -27,14 +27,18 @@ def find_executable(name: str, repository: Path | None, windows: bool = WINDOWS)
     if "/" in name or (windows and "\\" in name):
         places = [Path(name).absolute()]
     else:
-        folders = [Path(each) for each in os.get_exec_path() if os.path.isabs(each)]
-        places = [folder / name for folder in folders if not _belongs_to(folder, repository)]
+        places = [Path(folder, name) for folder in search_path(repository)]
     for place in places:
         for ending in _endings(name, windows):
             path = Path(f"{place}{ending}")
             if os.path.isfile(path) and (windows or os.access(path, os.X_OK)):
                 return path
     return None
+
+
+def search_path(repository: Path | None) -> list[str]:
+    """PATH without the folders in which a repository could put a program."""
+    return [each for each in os.get_exec_path() if os.path.isabs(each) and not _belongs_to(Path(each), repository)]
 
 
 def behind_launcher(path: Path, windows: bool = WINDOWS) -> Path:

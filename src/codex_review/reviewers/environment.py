@@ -1,8 +1,10 @@
 """The variables of a reviewer's program and of its commands, and the files that go with them."""
 
+import os
 import threading
 from pathlib import Path
 
+from codex_review import platforms
 from codex_review.git.command import environment_without_git
 from codex_review.reviewers.protocol import Workspace
 from codex_review.store import files
@@ -10,10 +12,12 @@ from codex_review.store import files
 _WRITING = threading.Lock()
 
 
-def program_environment(without: tuple[str, ...]) -> dict[str, str]:
+def program_environment(root: Path, without: tuple[str, ...]) -> dict[str, str]:
     """The program keeps the user's variables, its own key among them, except those with these prefixes."""
     inherited = {name: value for name, value in environment_without_git().items() if not name.startswith(without)}
-    return inherited | {"CODEX_REVIEWER": "1"}
+    # The program starts git itself, outside the sandbox. The second variable is for Windows.
+    lookup = {"PATH": os.pathsep.join(platforms.search_path(root)), "NoDefaultCurrentDirectoryInExePath": "1"}
+    return inherited | lookup | {"CODEX_REVIEWER": "1"}
 
 
 def temporary_folder(workspace: Workspace) -> Path:
@@ -26,6 +30,7 @@ def command_variables(workspace: Workspace) -> dict[str, str]:
     temporary = temporary_folder(workspace)
     ours = {
         "CODEX_REVIEWER": "1",
+        "PATH": os.pathsep.join(os.get_exec_path()),
         "TMPDIR": str(temporary),
         "TMP": str(temporary),
         "TEMP": str(temporary),

@@ -22,7 +22,8 @@ def find_hidden(workspace: Workspace, settings: UserSettings, programs: Sequence
     """Real, existing paths, none inside another. What a review needs, such as `programs`, stays readable."""
     checkouts = location.checkouts(workspace.root)
     patterns = {path for each in checkouts for path in (*settings.denied(each), *claude_settings.denied(each))}
-    paths = [*hidden_paths(workspace.root), *_Globs(checkouts).expand(patterns)]
+    paths = [path for checkout in checkouts for path in hidden_paths(checkout)]
+    paths += _Globs(checkouts).expand(patterns)
     tools = [*programs, Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
     places = [workspace.root, workspace.cycle_directory, workspace.scratch]
     if here := location.find(workspace.root):

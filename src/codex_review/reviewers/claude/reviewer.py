@@ -69,7 +69,7 @@ class Claude:
             return self._sandbox
 
     def version(self, workspace: Workspace) -> str:
-        environment = program_environment(_NOT_INHERITED)
+        environment = program_environment(workspace.root, _NOT_INHERITED)
         with Process([self._program, "--version"], environment, workspace.root, workspace.adopt, 60) as process:
             said = process.output().decode(errors="replace")
         if process.exit_code or not said.split():
@@ -143,7 +143,11 @@ class Claude:
 
     def _environment(self, sandbox: Sandbox, workspace: Workspace, connection: settings.Connection) -> dict[str, str]:
         # By default it retries ten times, also a refused login, which takes minutes.
-        environment = {"CLAUDE_CODE_MAX_RETRIES": "4"} | program_environment(_NOT_INHERITED) | connection.variables
+        environment = (
+            {"CLAUDE_CODE_MAX_RETRIES": "4"}
+            | program_environment(workspace.root, _NOT_INHERITED)
+            | connection.variables
+        )
         # Each command reports its directory in a file there, from inside the sandbox.
         temporary = str(temporary_folder(workspace))
         environment |= {"TMPDIR": temporary, "CLAUDE_CODE_TMPDIR": temporary} | _SWITCHES

@@ -27,7 +27,9 @@ def find_codex(config: Config) -> str:
 def start(
     argv: Sequence[str], workspace: Workspace, timeout: float = SHORT_SECONDS, cwd: Path | None = None
 ) -> Process:
-    return Process(argv, program_environment(NOT_INHERITED), cwd or workspace.root, workspace.adopt, timeout)
+    return Process(
+        argv, program_environment(workspace.root, NOT_INHERITED), cwd or workspace.root, workspace.adopt, timeout
+    )
 
 
 def as_options(settings: Mapping[str, object]) -> list[str]:
