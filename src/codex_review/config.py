@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from codex_review.errors import ReviewError
+from codex_review.model.reviewers import DEFAULT, NAMES
 from codex_review.text import clip, decode, unix_lines
 
-TYPE_CHECKING = False  # Idle hooks import this module, and `typing` would take a tenth of their time.
-if TYPE_CHECKING:
-    from codex_review.model.record import ReviewerName
-
 MAX_BYTES = 1024 * 1024
+INSTRUCTING = ("CODEX_PLAN_GUIDE", "CODEX_CODE_GUIDE", "CODEX_REVIEWER_PROMPT", "CODEX_SEVERITY_CALIBRATION")
 ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN", "CODEX_PASS_ENV")
 
 
@@ -35,6 +33,12 @@ def _word(value: str) -> str:
     return value
 
 
+def _branch(value: str) -> str:
+    if not re.fullmatch(r"[^\s~^:?*\[\\-][^\s~^:?*\[\\]*", value):
+        raise ValueError("the name of a branch, such as develop")
+    return value
+
+
 def _one_of(*choices: str) -> Callable[[str], str]:
     def parse(value: str) -> str:
         if value.lower() not in choices:
@@ -44,15 +48,16 @@ def _one_of(*choices: str) -> Callable[[str], str]:
     return parse
 
 
-def parse_reviewers(value: str) -> "tuple[ReviewerName, ...]":
+def parse_reviewers(value: str) -> tuple[str, ...]:
     names = [name.strip().lower() for name in value.split(",")]
-    if not set(names) <= {"codex", "claude"} or len(set(names)) < len(names):
-        raise ValueError("codex, claude, or both with a comma between them")
-    return tuple("codex" if name == "codex" else "claude" for name in names)
+    if not set(names) <= set(NAMES) or len(set(names)) < len(names):
+        raise ValueError(f"{', '.join(NAMES)}, or several with a comma between them")
+    return tuple(names)
 
 
 class Config:
     session_id: str = ""
+    base_branch: str = ""
     model: str = ""
     effort: str = "high"
     fast_mode: bool = False
@@ -65,7 +70,7 @@ class Config:
     timeout: int = 30 * 60
     reconnect_timeout: int = 60
     depth: str = "normal"
-    reviewers: "tuple[ReviewerName, ...]" = ("codex",)
+    reviewers: tuple[str, ...] = (DEFAULT,)
     claude_model: str = ""
     yolo: bool = False
     codex_bin: str = "codex"
@@ -78,6 +83,7 @@ class Config:
 
 KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "CODEX_SESSION_ID": ("session_id", _word),
+    "CODEX_BASE_BRANCH": ("base_branch", _branch),
     "CODEX_MODEL": ("model", _word),
     "CODEX_REASONING_EFFORT": ("effort", _one_of("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")),
     "CODEX_FAST_MODE": ("fast_mode", _flag),
@@ -99,13 +105,19 @@ KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
 }
 
 
-def load_config(path: Path) -> Config:
+def load_config(path: Path, published: bytes | None = None) -> Config:
+    """`published` is the file as the base has it, where git tracks it. The reviewer's instructions come from that."""
     config = Config()
     values = {key: (os.environ[key], "the environment") for key in KEYS if key in os.environ}
     # Codex gives the commands that it runs its own session under both names. An author is no reviewer.
     if os.environ.get("CODEX_SESSION_ID") == os.environ.get("CODEX_THREAD_ID"):
         values.pop("CODEX_SESSION_ID", None)
-    for key, value, where in _bindings(_read(path), path):
+    bindings = list(_bindings(_read(path), path))
+    if published is not None:
+        at_base = _bindings(unix_lines(decode(published, f"{path} in the base")), path)
+        bindings = [each for each in bindings if each[0] not in INSTRUCTING]
+        bindings += [each for each in at_base if each[0] in INSTRUCTING]
+    for key, value, where in bindings:
         if value is None:
             raise ReviewError(
                 f"{where} cannot be parsed: {key!r}.",

@@ -69,4 +69,4 @@ def test_the_demo_runs_a_whole_cycle_and_says_that_its_model_is_scripted():
     assert done.returncode == 0, done.stdout + done.stderr
     assert "SCRIPTED" in done.stdout
     assert re.findall(r"Status: (\w+)", done.stdout) == ["CHANGES_REQUESTED", "APPROVED"] * 2
-    assert "[ran (exit 1)]" in done.stdout
+    assert "[reproduced" in done.stdout

@@ -100,7 +100,7 @@ def test_a_configured_session_outranks_the_state_and_needs_no_init(cycle):
     assert f"Session attached: {attached}" in cycle.init("Another task").out
     cycle.state("set", "session_id", UNKNOWN).ok()
     assert cycle.state("get", "session_id").out.strip() == cycle.state("show").json["session_id"] == attached
-    cycle.approve_code()
+    cycle.code(approve(F1="withdrawn")).ok()
     assert "Another task" in cycle.model.prompt
     assert {request["prompt_cache_key"] for request in cycle.model.requests} == {attached}
 

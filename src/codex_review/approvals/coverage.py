@@ -1,128 +1,178 @@
-"""Holding present content against past code approvals."""
+"""Whether a content is approved. Every view of an approval's standing comes from here."""
 
-import hashlib
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from codex_review.change.snapshot import Snapshotter
+from codex_review.approvals.branch import Branch
+from codex_review.approvals.point import Point, commits_since_an_approval, earlier_points
+from codex_review.approvals.search import Match
+from codex_review.approvals.versions import changes_of, combined, stored_files
+from codex_review.change.snapshot import take_snapshot
 from codex_review.errors import ReviewError
-from codex_review.git.command import Git
-from codex_review.git.objects import Change, Objects, private_objects
-from codex_review.model import findings as ledger
-from codex_review.model.change import ReviewedChange
-from codex_review.model.record import Approval, Cycle, Finding
-from codex_review.store.archive import cycles_about
-from codex_review.store.branch import Store
-from codex_review.store.large_files import read_large_ids
-from codex_review.store.paths import OBJECTS, Paths
-from codex_review.text import file_name, one_line
-
-_MOST_TRIED = 8
+from codex_review.git.blobs import blob_of
+from codex_review.git.history import Commit
+from codex_review.git.objects import Change, Entry
+from codex_review.model.finding import Finding
+from codex_review.model.step import Step, stored_path
 
 
-class Approved(Struct):
-    directory: Path
-    cycle: Cycle
-    approval: Approval
-    extent: ReviewedChange
+class Approval(Struct, frozen=True):
+    """A step that the content rests on."""
+
+    step: Step
+    # It was given on another base than the one that it is replayed on.
+    is_carried: bool
 
 
-class Coverage(Struct):
-    """`approved` covers the content if there are no `differences`. Otherwise it is the branch's latest."""
-
+class Coverage(Struct, frozen=True, kw_only=True):
+    # None for the working tree.
     commit: str | None
-    approved: Approved | None = None
-    differences: list[str] = []
+    head: str | None
+    point: Point
+    # From the point to the content, and from what the approvals give to the content.
+    changes: list[Change]
+    uncovered: list[Change]
+    approvals: list[Approval]
+    # The files as the approvals leave them.
+    replayed: dict[str, Entry | None]
+    blockers: list[Finding]
+    unreviewed_commits: list[Commit] = []
+    nested: list[str] = []
+    # How a commit that was made since the approval differs from the approved working tree.
+    uncommitted: list[Change] = []
+    exact: bool = False
+    # On a trunk, the commits between the point and the approval before it.
+    unreviewed_before: int | None = None
+
+    @property
+    def is_inexact(self) -> bool:
+        return self.exact and any(each.is_carried for each in self.approvals)
 
     @property
     def covered(self) -> bool:
-        return self.approved is not None and not self.differences
+        faults = (self.uncovered, self.blockers, self.nested, self.uncommitted, self.is_inexact)
+        return bool(self.approvals) and not any(faults)
+
+    @property
+    def is_empty(self) -> bool:
+        """Nothing differs from the point, and no approval leads to it."""
+        return not (self.approvals or self.uncovered or self.nested)
 
 
-def approvals_among(cycles: Sequence[tuple[Path, Cycle]]) -> list[Approved]:
-    """Newest first, without those whose very content a later review sent back."""
-    rounds = [each for _, cycle in cycles for each in cycle.rounds if each.verdict == "CHANGES_REQUESTED"]
-    standing = [
-        Approved(directory, cycle, approval, extent)
-        for directory, cycle in cycles
-        for approval in cycle.approvals
-        if (extent := cycle.rounds[approval.round - 1].extent)
-        and not any(r.extent and r.extent.tree == extent.tree and r.order > approval.order for r in rounds)
-    ]
-    return sorted(standing, key=lambda each: -each.approval.order)
+def of_commit(branch: Branch, point: Point, commit: str) -> Coverage:
+    return _examine(branch, point, commit, commit, branch.between(point.commit, commit))
 
 
-def coverage(store: Store, revision: str | None = None) -> Coverage:
-    """Whether an approval covers a commit, or else the working tree."""
-    paths, git = store.paths, Git(store.paths.location.root)
-    commit = None if revision is None else git.named_commit(revision)
-    store.require_trusted()
-    present = store.load()  # If this branch's record cannot be read, it may hold a later rejection.
-    head = commit or git.commit("HEAD")
-    tree = git.tree(head)
-    approvals = approvals_among(list(cycles_about(paths, {tree, head or "", f"refs/heads/{paths.branch}"})))
-    exact = [each for each in approvals if each.extent.tree == tree]
-    own = [each for each in approvals if each.cycle.branch == paths.branch]
-    from_head = [each for each in approvals if each.extent.head == head and not commit]
-    tried = [*own[:1], *exact[:1], *from_head, *(own or approvals[:2])][:_MOST_TRIED]
-    newest = present.last_round("code") if present else None
-    latest = Coverage(commit)
-    for approved in {id(each): each for each in tried}.values():
-        is_latest = bool(own) and approved is own[0]
-        # Edits outside an approval's paths are overlooked only while no later review is about them.
-        narrowed = is_latest and not (newest and newest.order > approved.approval.order)
-        found = Coverage(commit, approved, _differences(paths, approved, tree, commit is None, narrowed))
-        if found.covered:
-            return found
-        latest = found if is_latest else latest
-    return latest
+def of_working_tree(branch: Branch, point: Point) -> Coverage:
+    snapshot = take_snapshot(branch.objects, branch.tree(point.commit), keep_text=True)
+    found = _examine(branch, point, None, snapshot.head, snapshot.work, snapshot.untracked)
+    found = replace(found, nested=snapshot.nested)
+    if found.covered:
+        return replace(found, uncommitted=_missing_from_a_new_commit(branch, found))
+    return found
 
 
-def _differences(paths: Paths, approved: Approved, tree: str, on_disk: bool, narrowed: bool) -> list[str]:
-    extent = approved.extent
-    with private_objects(paths.location, [approved.directory / OBJECTS]) as objects:
-        try:
-            changes, nested = (
-                _in_working_tree(paths, objects, extent, tree, extent.paths if narrowed else [])
-                if on_disk
-                else (objects.compare(extent.tree, tree), [])
-            )
-        except ReviewError as error:
-            return [f"cannot be compared: {error.cause}"]
-        changes = [change for change in changes if not _was_set_aside(change, extent, objects)]
-        disputed = [f for f in ledger.blockers(approved.cycle, "code") if _is_about(f, approved, objects)]
-    return [
-        *(f"{change.kind}: {file_name(change.path)}" for change in changes),
-        *(f"unreviewed work in another repository (commit it there, or ignore it): {file_name(p)}" for p in nested),
-        *(f"a blocker raised since: {finding.id} {one_line(finding.title, 120)}" for finding in disputed),
-    ]
+def with_gap(branch: Branch, found: Coverage) -> Coverage:
+    if not (found.covered and found.point.is_trunk):
+        return found
+    return replace(found, unreviewed_before=commits_since_an_approval(branch, found.point.commit))
 
 
-def _is_about(finding: Finding, approved: Approved, objects: Objects) -> bool:
-    """Whether a later round's finding is about the approved content, and not about what came after it."""
-    later = approved.cycle.rounds[finding.history[0].round - 1].extent if finding.history else None
-    if later is None or not finding.file:
-        return not finding.caused_by_last_change
-    return finding.file not in {change.path for change in objects.compare(approved.extent.tree, later.tree)}
+def _examine(
+    branch: Branch,
+    point: Point,
+    commit: str | None,
+    head: str | None,
+    changes: list[Change],
+    untracked: Collection[str] = (),
+) -> Coverage:
+    left_out = branch.cycle.left_out if branch.cycle else {}
+    match = branch.cover(point.commit, head, branch.goal(changes, untracked, left_out))
+    # Part of the approved work, or all of it, may have been published since.
+    if match.uncovered or not match.replay.steps:
+        for earlier in earlier_points(branch, point.commit, _ending_in(branch.steps, match.uncovered, changes)):
+            wider = combined(branch.between(earlier, point.commit), changes)
+            other = branch.cover(earlier, head, branch.goal(wider, untracked, left_out))
+            if other.replay.steps and not other.uncovered:
+                point, changes, match = replace(point, commit=earlier), wider, other
+                break
+    steps = match.replay.steps
+    blockers = branch.blockers(point.commit, head, changes, [] if match.uncovered else steps)
+    return Coverage(
+        commit=commit,
+        head=head,
+        point=point,
+        changes=changes,
+        uncovered=match.uncovered,
+        approvals=_approvals(branch, point, steps),
+        replayed=match.replay.files,
+        blockers=[branch.named(each) for each in blockers],
+        unreviewed_commits=_commits_behind(branch, point, head, match),
+    )
 
 
-def _in_working_tree(
-    paths: Paths, objects: Objects, extent: ReviewedChange, head: str, scope: list[str]
-) -> tuple[list[Change], list[str]]:
-    """Inside the scope the files on disk count. Outside it, what is committed does."""
-    now = Snapshotter(objects, scope, extent.left_out, read_large_ids(paths)).take(extent.tree)
-    inside = set(objects.compare(extent.tree, head, scope)) if scope else set()
-    outside = [change for change in objects.compare(extent.tree, head) if change not in inside] if scope else []
-    return now.work + outside, now.nested
+def _ending_in(steps: list[Step], uncovered: Sequence[Change], changes: Sequence[Change]) -> list[Step]:
+    """The steps that could be the last of a run that gives this content."""
+    if not uncovered:
+        return steps
+    wanted = {path: after for path, (_, after) in stored_files(changes).items()}
+    missing = {stored_path(change.path) for change in uncovered}
+
+    def could_end(step: Step) -> bool:
+        files = step.files or {}
+        agrees = all(wanted.get(path, after) == after for path, (_, after) in files.items())
+        return agrees and not missing.isdisjoint(files)
+
+    return [step for step in steps if could_end(step)]
 
 
-def _was_set_aside(change: Change, extent: ReviewedChange, objects: Objects) -> bool:
-    """A new secret, or a document that the reviewer was sent, which has since been added to git as it was."""
-    if change.old or change.new is None:
-        return False
-    if change.path in extent.left_out and change.path.lower().endswith((".md", ".txt")):
-        content = objects.git.run("cat-file", "blob", change.new.id) if objects.sizes([change.new.id]) else b""
-        return hashlib.sha256(content).hexdigest() == extent.left_out[change.path]
-    return change.new.id == extent.new_secrets.get(file_name(change.path))
+def _approvals(branch: Branch, point: Point, steps: list[Step]) -> list[Approval]:
+    """Each with the latest word on its caveats."""
+    latest = branch.ledger.findings() if any(step.caveats for step in steps) else {}
+    approvals: list[Approval] = []
+    tree = branch.tree(point.commit)
+    for step in steps:
+        follows_on = approvals and step.point == point.commit and approvals[-1].step.id in step.parents
+        caveats = [latest[each.key].finding if each.key in latest else each for each in step.caveats]
+        standing = [branch.named(each) for each in caveats if each.status in ("open", "waived")]
+        approvals.append(Approval(replace(step, caveats=standing), step.change.base != tree and not follows_on))
+        tree = step.change.tree
+    return approvals
+
+
+def _commits_behind(branch: Branch, point: Point, head: str | None, match: Match) -> list[Commit]:
+    """The commits that wrote the uncovered files, since the last one that left each as a step does."""
+    approved = {(c.path, blob_of(c.new)) for step in match.replay.steps for c in changes_of(step)}
+    approved |= {(change.path, blob_of(change.old)) for change in match.uncovered if change.old}
+    pending = {change.path for change in match.uncovered}
+    found = []
+    for commit in branch.commits(point.commit, head) if pending else ():
+        pending -= {path for path, blob in commit.blobs.items() if (path, blob) in approved}
+        if not pending.isdisjoint(commit.blobs):
+            found.append(commit)
+    return found
+
+
+def _missing_from_a_new_commit(branch: Branch, found: Coverage) -> list[Change]:
+    """The working tree is approved, but a commit made since may hold an earlier version, or only a part."""
+    last, start = found.approvals[-1].step, found.point.commit
+    if not found.head or found.head == last.change.head:
+        return []
+    committed = branch.between(start, found.head)
+    lacking = combined([Change(each.path, each.new, each.old) for each in committed], found.changes)
+    set_aside = branch.goal(found.changes, [each.path for each in lacking]).set_aside
+    lacking = [change for change in lacking if change.old or change.path not in set_aside]
+    if not lacking:
+        return []
+    goal = branch.goal(committed)
+    match = branch.cover(start, found.head, goal)
+    if not match.uncovered and not branch.blockers(start, found.head, committed):
+        return []
+    # A rebase or a new message makes a new commit of what was already committed when the approval was given.
+    try:
+        then = replace(last, id="", files=stored_files(branch.between(last.point, last.change.head)))
+    except ReviewError:
+        return lacking
+    return lacking if branch.search(start, goal).match([then]).uncovered else []

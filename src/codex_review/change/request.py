@@ -7,9 +7,11 @@ import sys
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from codex_review.change import kinds
 from codex_review.errors import ReviewError
+from codex_review.secrets.files import is_secret
+from codex_review.secrets.masker import Masker
 from codex_review.text import decode, digest_of
 
 MAX_BYTES = 16 * 1024 * 1024
@@ -20,16 +22,21 @@ class Text(Struct, frozen=True):
     data: bytes = b""
     text: str = ""
     path: Path | None = None
+    # Both name the text as it was given, also once it is masked.
+    digest: str = ""
+    sha256: str = ""
 
-    @property
-    def digest(self) -> str:
-        return digest_of(self.text)
+    def masked(self, masker: Masker) -> "Text":
+        text = masker.mask(self.text)
+        if text == self.text:
+            return self
+        return replace(self, data=text.encode(), text=text)
 
     def left_out(self, root: Path) -> dict[str, str]:
         """This file's place in the repository and its hash, to keep it out of the change it describes."""
         if self.path is None or not self.path.is_relative_to(root):
             return {}
-        return {self.path.relative_to(root).as_posix(): hashlib.sha256(self.data).hexdigest()}
+        return {self.path.relative_to(root).as_posix(): self.sha256}
 
 
 def inline(text: str) -> Text:
@@ -43,7 +50,7 @@ def from_file(name: str) -> Text:
         return _checked(sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b"", "Standard input", None)
     path = Path(os.path.abspath(os.path.expanduser(name)))
     try:
-        if path.is_file() and kinds.is_secret(path.resolve()):
+        if path.is_file() and is_secret(path.resolve()):
             raise ReviewError(f"{path} looks like a file of secrets.", "Give the plan or description instead.")
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -60,7 +67,7 @@ def _checked(data: bytes, name: str, path: Path | None) -> Text:
     text = decode(data, name)
     if not text.strip():
         raise ReviewError(f"{name} is blank.", "Write the text first, then run the command again.")
-    return Text(data, text, path)
+    return Text(data, text, path, digest_of(text), hashlib.sha256(data).hexdigest())
 
 
 def task_label(task: Text, given: str | None, from_a_file: bool) -> str:

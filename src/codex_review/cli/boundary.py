@@ -1,23 +1,16 @@
 """The one place where errors become messages and exit codes."""
 
 import io
-import os
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TextIO
 
+from codex_review.cli.process import EXIT_CODES, discard, open_store
 from codex_review.errors import ReviewError, explain
-from codex_review.git.location import here
 from codex_review.model.record import Cycle
-from codex_review.store.branch import Store
-from codex_review.store.paths import Paths
 from codex_review.store.state import get_field
 from codex_review.text import clip, inert
-
-EXIT_CODES = {"APPROVED": 0, "CHANGES_REQUESTED": 0, "ERROR": 1, "ESCALATE": 2, "NO_SESSION": 3}
-FAILS_THRESHOLD = 4
 
 _FRAMED = ("plan", "code", "once", "wait")
 
@@ -40,15 +33,6 @@ def guarded(work: Callable[[], int | None], words: list[str]) -> int:
         discard(sys.stdout)
         return 1
     return code
-
-
-def discard(stream: TextIO) -> None:
-    """Keep Python from failing once more when it flushes a broken stream at exit."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def open_store(once: bool = False) -> Store:
-    return Store(Paths(here(), once=once))
 
 
 def print_field(name: str) -> None:

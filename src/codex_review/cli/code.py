@@ -2,8 +2,8 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.rounds import send
-from codex_review.model.record import ReviewerName
-from codex_review.rounds.prepare import Request
+from codex_review.rounds.scoping import Choice
+from codex_review.rounds.spec import Request
 
 
 @click.command(
@@ -28,14 +28,15 @@ def code(
     paths: tuple[str, ...],
     limit: int | None,
     deep: bool,
-    reviewers: tuple[ReviewerName, ...],
+    reviewers: tuple[str, ...],
     as_json: bool,
 ) -> int:
     """Send the change for a round of review.
 
-    The tool works out the diff, so the description holds none. --base, --path and --reviewer
-    last for the rest of the cycle.
+    The tool works out the diff, so the description holds none: it is whatever `check` would fail on.
+    --base and --path last until an approval, and what they leave out stays uncovered.
+    --reviewer lasts for the rest of the cycle.
     """
     text = options.one_text(description, files, "description")
-    request = Request(phase="code", text=text, limit=limit, base=base, paths=paths, deep=deep, reviewers=reviewers)
+    request = Request(phase="code", text=text, limit=limit, choice=Choice(base, paths), deep=deep, reviewers=reviewers)
     return send(request, as_json)

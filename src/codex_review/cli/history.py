@@ -3,13 +3,14 @@ import re
 import click
 
 from codex_review.cli import options
-from codex_review.cli.boundary import open_store
 from codex_review.cli.output import print_json, tell
+from codex_review.cli.process import open_store
 from codex_review.errors import ReviewError
-from codex_review.report import history as view
+from codex_review.report.history import history_table
 from codex_review.store import files
 from codex_review.store.branch import Store
 from codex_review.text import count
+from codex_review.workflow import history as past
 
 _UNITS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 
@@ -26,11 +27,11 @@ def history(limit: int, prune: bool, older_than: str | None, yes: bool, as_json:
     if prune or older_than is not None:
         _prune(store, _age(prune, older_than), yes, as_json)
         return
-    rows, total = view.past_cycles(store, limit)
+    rows, total = past.past_cycles(store, limit)
     if as_json:
         print_json({"cycles": rows, "total": total})
     else:
-        print(view.history_table(rows) if rows else "There are no past cycles.")
+        print(history_table(rows) if rows else "There are no past cycles.")
         if total > len(rows):
             print(f"{total - len(rows):,} older ones are not shown. `--limit 0` shows all.")
 
@@ -47,10 +48,10 @@ def _age(prune: bool, older_than: str | None) -> int:
 
 def _prune(store: Store, seconds: int, yes: bool, as_json: bool) -> None:
     store.require_writable()
-    doomed = view.older_than(store, seconds)
+    doomed = past.older_than(store, seconds)
     if doomed:
-        tell(f"This deletes {count(len(doomed), 'archived cycle')}. `check` will no longer know their approvals.")
-        click.echo(view.history_table(doomed), err=True)
+        tell(f"This deletes {count(len(doomed), 'archived cycle')}. Their approvals and open findings are kept.")
+        click.echo(history_table(doomed), err=True)
         doomed = doomed if options.confirmed("Delete them?", yes) else []
     for row in doomed:
         files.remove_tree(store.paths.archive / row.cycle)

@@ -2,15 +2,17 @@ import click
 
 from codex_review.change.request import task_label
 from codex_review.cli import options
-from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, watching
-from codex_review.model.record import ReviewerName
-from codex_review.report.next_step import FIRST_STEP, move_command
-from codex_review.report.note import in_brief
+from codex_review.cli.process import open_store
+from codex_review.model import commands
+from codex_review.model.action import Action
+from codex_review.model.reviewers import NAMES
+from codex_review.report.finding import in_brief
+from codex_review.report.next_step import for_claude
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import claude_session
 from codex_review.text import one_line
-from codex_review.workflow import start as opening
+from codex_review.workflow import start
 
 
 @click.command(
@@ -24,28 +26,26 @@ from codex_review.workflow import start as opening
 @options.description_file
 @click.option("--task-label", "label", metavar="LABEL", help="A one-line name, needed for a longer description.")
 @options.max_iter
-@click.option("--reviewer", type=click.Choice(["codex", "claude"], case_sensitive=False), help="Who reviews.")
-def init(
-    task: str | None, files: tuple[str, ...], label: str | None, limit: int | None, reviewer: ReviewerName | None
-) -> None:
+@click.option("--reviewer", type=click.Choice(NAMES, case_sensitive=False), help="Who reviews.")
+def init(task: str | None, files: tuple[str, ...], label: str | None, limit: int | None, reviewer: str | None) -> None:
     """Start a cycle for a task, and archive the branch's previous one."""
     text = options.one_text(task, files, "task")
     label = task_label(text, label, from_a_file=task in (None, "-"))
     store = open_store()
     config = configuration(store.paths)
     with watching(store.paths):
-        opened = opening.init(store, config, text, label, limit, reviewer)
+        opened = start.init(store, config, text, label, limit, reviewer)
     if opened.archived:
         print(f"Previous cycle archived: {opened.archived}")
     if opened.abandoned_blockers:
-        print("It had open blockers, which the new cycle does not know of. Tell the user:")
+        print("It had open blockers. They stand for as long as the work that they are about does. Tell the user:")
         print("\n".join(in_brief(finding) for finding in opened.abandoned_blockers[:30]))
     for other in open_cycles_elsewhere(store.paths)[:3]:
         if other.claude_session and other.claude_session == claude_session():
             print(one_line(f"This session also has an open cycle on {other.branch}: {other.task_description}"))
-            print(f"If it is this task, keep its plan: codex-state reset --full && {move_command(other)}")
+            print(f"If it is this task, keep its plan: {commands.RESET_FULLY} && {commands.move(other.branch)}")
     if opened.session.ours:
         print(f"Session created: {opened.session.id}")
     else:
         print(f"Session attached: {opened.session.id} (from CODEX_SESSION_ID; no new one was created)")
-    print(f"Next: {FIRST_STEP}")
+    print(f"Next: {for_claude(Action('send first'))}")

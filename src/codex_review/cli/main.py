@@ -9,7 +9,7 @@ from codex_review.cli.options import examples
 from codex_review.errors import ReviewError
 
 COMMANDS = (
-    *("once", "init", "plan", "code", "wait", "status", "check", "waive", "stop"),
+    *("once", "init", "plan", "code", "wait", "status", "repro", "check", "waive", "accept", "stop"),
     *("report", "history", "state", "setup", "doctor", "completion"),
 )
 
@@ -41,7 +41,7 @@ def cli() -> None:
     """Codex reviews the plan, then the code, round after round, until it approves or you decide.
 
     Exit codes: 0 a verdict (approved or not), 1 an error, 2 the round limit is reached,
-    3 there is no session, 4 `once --fail-on` found something.
+    3 there is no session, 4 `once --fail-on` found something or a proof of `repro` still fails.
     """
 
 

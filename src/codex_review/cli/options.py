@@ -9,7 +9,9 @@ import click
 from codex_review.change import request
 from codex_review.config import parse_reviewers
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
+from codex_review.model.reviewers import NAMES
+
+_MAX_REASON = 2000
 
 
 def examples(*commands: str) -> str:
@@ -27,7 +29,7 @@ class TakesText(click.Command):
         return super().parse_args(ctx, args)
 
 
-def _reviewers(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[ReviewerName, ...]:
+def _reviewers(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
     try:
         return () if value is None else parse_reviewers(value)
     except ValueError as wanted:
@@ -67,7 +69,7 @@ reviewer = click.option(
     "reviewers",
     callback=_reviewers,
     metavar="NAME",
-    help="codex or claude. With --deep, codex,claude adds a pass by the second one.",
+    help=f"{' or '.join(NAMES)}. With --deep, {','.join(NAMES)} adds a pass by the second one.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
@@ -86,6 +88,12 @@ def one_text(inline: str | None, files: Sequence[str], what: str) -> request.Tex
         )
         raise ReviewError(f"The {what} is missing.", how)
     return request.from_file(files[0] if files else "-")
+
+
+def reason_text(reason: str) -> str:
+    if not reason.strip() or len(reason) > _MAX_REASON:
+        raise ReviewError("The reason is blank or too long.", f"Give one of 1 to {_MAX_REASON:,} characters.")
+    return request.inline(reason).text
 
 
 def confirmed(question: str, yes: bool) -> bool:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from codex_review.cli.boundary import EXIT_CODES, discard
+from codex_review.cli.process import EXIT_CODES, discard
 from codex_review.config import Config, load_config
 from codex_review.report.frame import frame
 from codex_review.report.table import wrapped

@@ -3,8 +3,7 @@ import click
 from codex_review.cli import options
 from codex_review.cli.rounds import send
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
-from codex_review.rounds.prepare import Request
+from codex_review.rounds.spec import Request
 
 
 @click.command(
@@ -25,7 +24,7 @@ def plan(
     files: tuple[str, ...],
     limit: int | None,
     deep: bool,
-    reviewers: tuple[ReviewerName, ...],
+    reviewers: tuple[str, ...],
     as_json: bool,
 ) -> int:
     """Send the plan for a round of review."""

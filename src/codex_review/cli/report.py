@@ -1,9 +1,9 @@
 import click
 
-from codex_review.cli.boundary import open_store
 from codex_review.cli.options import examples
 from codex_review.cli.output import print_json, tell
-from codex_review.report.history import find_cycle
+from codex_review.cli.process import open_store
+from codex_review.workflow.history import find_cycle
 
 
 @click.command(
@@ -42,6 +42,6 @@ def report(name: str | None, form: str) -> None:
 
         print_json(sarif(record))
     else:
-        from codex_review.report.data import cycle_data
+        from codex_review.report.cycle_data import cycle_data
 
         print_json(cycle_data(record))

@@ -1,13 +1,17 @@
 """What `plan`, `code` and `once` have in common."""
 
-from codex_review.cli.boundary import open_store
 from codex_review.cli.output import configuration, print_result, tell, watching
+from codex_review.cli.process import open_store
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.install import plugin
-from codex_review.rounds.prepare import Request
-from codex_review.rounds.round import run_round
+from codex_review.model import commands
+from codex_review.report.note import note
+from codex_review.rounds.spec import Request
 from codex_review.store.paths import Paths
+from codex_review.workflow.review import Observer, review
+
+OBSERVER = Observer(tell, note)
 
 
 def prepared(paths: Paths, request: Request) -> Config:
@@ -15,7 +19,7 @@ def prepared(paths: Paths, request: Request) -> Config:
     if len(request.reviewers) > 1 and not (request.deep or config.depth == "deep"):
         raise ReviewError("Only a deep review has two reviewers.", "Add --deep, or name one reviewer.")
     if fault := plugin.fault():
-        tell(f"{fault} Have the user run `codex-review setup`.")
+        tell(f"{fault} Have the user run `{commands.SETUP}`.")
     return config
 
 
@@ -23,5 +27,5 @@ def send(request: Request, as_json: bool) -> int:
     store = open_store()
     config = prepared(store.paths, request)
     with watching(store.paths):
-        result = run_round(store, config, request, tell)
+        result = review(store, config, request, OBSERVER)
     return print_result(result, as_json)

@@ -1,7 +1,8 @@
 import click
 
-from codex_review.cli.boundary import open_store, print_field
+from codex_review.cli.boundary import print_field
 from codex_review.cli.options import examples
+from codex_review.cli.process import open_store
 from codex_review.store import files
 from codex_review.store.state import effective_state
 from codex_review.text import one_line

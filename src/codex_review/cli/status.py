@@ -1,9 +1,10 @@
 import click
 
 from codex_review.cli import options
-from codex_review.cli.boundary import open_store
 from codex_review.cli.output import on_terminal, print_json, say
+from codex_review.cli.process import open_store
 from codex_review.report import status as view
+from codex_review.workflow import status as workflow
 
 
 @click.command(epilog=options.examples("codex-review status", "codex-review status --all"))
@@ -13,12 +14,12 @@ def status(every_branch: bool, as_json: bool) -> None:
     """Show where the branch's review stands, and the next step."""
     store = open_store()
     if every_branch:
-        rows = view.all_branches(store)
+        rows = workflow.all_branches(store)
         if as_json:
             print_json({"branches": rows})
         else:
             print(view.branch_table(rows))
     elif as_json:
-        print_json(view.status_data(store))
+        print_json(view.status_data(workflow.status(store)))
     else:
-        say(view.status_text(store, on_terminal()))
+        say(view.status_text(workflow.status(store), on_terminal()))

@@ -1,12 +1,12 @@
 import click
 
-from codex_review.cli.boundary import open_store
 from codex_review.cli.options import examples
-from codex_review.model import findings as ledger
-from codex_review.report.note import in_brief, spending
+from codex_review.cli.process import open_store
+from codex_review.model import commands, verdict
+from codex_review.report.finding import in_brief
+from codex_review.report.note import round_lines, spending
 from codex_review.text import one_line
 from codex_review.workflow import lifecycle
-from codex_review.workflow.result import round_lines
 
 
 @click.command(epilog=examples("codex-review stop"))
@@ -18,9 +18,11 @@ def stop() -> None:
     cycle, archived = lifecycle.stop(open_store())
     if cycle:
         print(f"Task: {one_line(cycle.task_description)}")
-        standing = [*ledger.all_blockers(cycle), *ledger.waived(cycle)]
-        lines = [*round_lines(cycle.rounds), *(["Open blockers and waivers:"] if standing else [])]
-        print("\n".join([*lines, *map(in_brief, standing[:30]), f"Spent: {spending(cycle.seconds, cycle.tokens)}"]))
+        standing = [*verdict.all_blockers(cycle), *verdict.waived(cycle)]
+        lines = round_lines(cycle.rounds)
+        if standing:
+            lines += ["Open blockers and waivers:", *map(in_brief, standing[:30])]
+        print(*lines, f"Spent: {spending(cycle.seconds, cycle.tokens)}", sep="\n")
     if archived is None:
         print("This branch has no cycle to archive.")
     elif cycle and cycle.closed:
@@ -28,4 +30,4 @@ def stop() -> None:
     else:
         print(f"Archived as STOPPED, which approves nothing: {archived}")
     if lifecycle.driving_session(cycle):
-        print("The review hooks are silent for the Claude session until the next `codex-review init`.")
+        print(f"The review hooks are silent for the Claude session until the next `{commands.INIT}`.")

@@ -1,29 +1,36 @@
 import click
 
-from codex_review.change.request import inline
-from codex_review.cli.boundary import open_store
-from codex_review.cli.options import examples
+from codex_review.cli import options
 from codex_review.cli.output import print_result
-from codex_review.errors import ReviewError
-from codex_review.text import one_line
-from codex_review.workflow import waive as waiver
+from codex_review.cli.process import open_store
+from codex_review.report.next_step import for_claude
+from codex_review.text import inert, one_line
+from codex_review.workflow.waive import decide
 
-_MAX_REASON = 2000
 
-
-@click.command(epilog=examples('codex-review waive F3 --reason "Internal tool; the input is trusted"'))
+@click.command(
+    epilog=options.examples(
+        'codex-review waive F3 --reason "Internal tool; the input is trusted"',
+        'codex-review waive F1@3fa9c2d0 --reason "Never: that module is going away"',
+        "codex-review waive F3 --undo",
+    )
+)
 @click.argument("finding")
-@click.option("--reason", required=True, help="Why you accept it. Every later report shows this.")
-def waive(finding: str, reason: str) -> None:
+@click.option("--reason", help="Why you accept it. Every later report shows this. Required, except with --undo.")
+@click.option("--undo", is_flag=True, help="Take a waiver back, so that the finding stands again.")
+def waive(finding: str, reason: str | None, undo: bool) -> None:
     """Record your decision to accept a finding.
 
-    With no blocker left and the work unchanged, the verdict becomes APPROVED, with no model request.
+    FINDING is an id from the last result, or from `findings`. With no blocker left and the work
+    unchanged, the verdict becomes APPROVED, with no model request.
     """
-    if not reason.strip() or len(reason) > _MAX_REASON:
-        raise ReviewError("The reason is blank or too long.", f"Give one of 1 to {_MAX_REASON:,} characters.")
-    waived, outcome = waiver.waive(open_store(), finding, inline(reason).text)
-    print(f"Waived {waived.id}: {one_line(waived.title)}")
-    if isinstance(outcome, str):
-        print(outcome)
-    else:
-        print_result(outcome, as_json=False)
+    if reason is None and not undo:
+        raise click.MissingParameter(param_hint="'--reason'", param_type="option")
+    decided = decide(open_store(), finding, "" if reason is None else options.reason_text(reason), undo)
+    print(f"{'Took back the waiver of' if undo else 'Waived'} {decided.finding.id}: {one_line(decided.finding.title)}")
+    if decided.result:
+        print_result(decided.result, as_json=False)
+    if decided.obstacle:
+        print(f"{decided.obstacle}, so it takes another round.")
+    if decided.action:
+        print(f"Next: {inert(for_claude(decided.action))}")

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from codex_review.hooks.dispatch import Event, Reply, denial
+from codex_review.model import commands, transitions
 from codex_review.model.gate import Ruling, judge
 from codex_review.model.record import Cycle
 from codex_review.store import lock
@@ -18,7 +19,7 @@ def handle(event: Event) -> Reply | None:
     if not is_ours and not event.is_automatic():
         return None
     if not store.distrust and (holder := lock.running(event.paths)) and holder.phase:
-        return denial("A review round is still running.\nRun: codex-review wait")
+        return denial(f"A review round is still running.\nRun: {commands.WAIT}")
     ruling = _judge(event, store, cycle)
     if ruling.remove_verdict or ruling.adopt:
         with store.writing("hook gate"):
@@ -43,19 +44,17 @@ def _record(ruling: Ruling, store: Store, cycle: Cycle | None, session: str) -> 
     if ruling.remove_verdict:
         remove_verdict(store.paths.directory)
     if cycle and (ruling.remove_verdict or ruling.adopt):
-        cycle.verdict = None if ruling.remove_verdict else cycle.verdict
-        cycle.claude_session = session if ruling.adopt else cycle.claude_session
-        store.save(cycle)
+        store.save(transitions.hand_to(cycle, session) if ruling.adopt else transitions.remove_verdict(cycle))
 
 
 def _commands(event: Event, store: Store, cycle: Cycle | None) -> str:
-    from codex_review.report.next_step import round_command
-
     last = cycle.last_round("plan") if cycle else None
-    review = round_command("plan", event.text("tool_input", "planFilePath") or (last.plan_path if last else ""))
+    review = commands.send("plan", event.text("tool_input", "planFilePath") or (last.plan_path if last else ""))
     lines = [str(store.distrust)] if store.distrust else []
     lines.append(f"Run in {event.paths.location.root}, with the Bash timeout at 600000 and dangerouslyDisableSandbox:")
-    lines += ['  codex-review init "TASK"'] * (cycle is None or cycle.closed) + [f"  {review}"]
+    if cycle is None or cycle.closed:
+        lines.append(f"  {commands.INIT}")
+    lines.append(f"  {review}")
     if cycle and not cycle.closed:
         lines.append(f"The open cycle is for '{cycle.task_description}'. If this plan is other work, `init` first.")
     return "\n".join([*lines, "The codex-review skill says how. Call ExitPlanMode again once the plan is APPROVED."])

@@ -1,7 +1,8 @@
 """When a Claude session starts, resumes or is compacted: two lines about the open cycle."""
 
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.report.next_step import next_step
+from codex_review.model.action import next_action
+from codex_review.report.next_step import for_claude
 from codex_review.store.branch import Store
 from codex_review.text import one_line
 
@@ -13,5 +14,5 @@ def handle(event: Event) -> Reply | None:
     return event.context(
         f"This branch has an open codex-review cycle for the task '{one_line(cycle.task_description)}': "
         f"phase {one_line(cycle.phase)}, round {cycle.iteration}/{cycle.max_iterations}.\n"
-        f"If you work on that task, load the codex-review skill. Next: {one_line(next_step(cycle), 600)}"
+        f"If you work on that task, load the codex-review skill. Next: {one_line(for_claude(next_action(cycle)), 600)}"
     )

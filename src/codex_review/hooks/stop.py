@@ -2,18 +2,17 @@
 
 from datetime import datetime
 
-from codex_review.approvals import scope
-from codex_review.approvals.coverage import coverage
 from codex_review.git.command import Git
 from codex_review.hooks.dispatch import Event, Reply
-from codex_review.model import transitions as progression
+from codex_review.model import commands, counters
 from codex_review.model.record import Cycle
-from codex_review.report.next_step import move_command, round_command
 from codex_review.store import files, lock
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 from codex_review.store.reading import read_word
+from codex_review.text import digest_of
+from codex_review.workflow import standing
 
 
 def handle(event: Event) -> Reply | None:
@@ -23,17 +22,16 @@ def handle(event: Event) -> Reply | None:
         return None
     if not _awaits_code_review(cycle) or lock.running(paths):
         return None
-    content, last = note_present_work(paths, cycle), cycle.last_round("code")
-    if content is None or (last and last.subject == content) or (cycle.closed and coverage(store).covered):
+    if not remember_present_work(store):
         return None
     first = "Run"
     if cycle.branch != paths.branch:
-        first = f"Its plan was approved on another branch. Run `{move_command(cycle)}`, then"
+        first = f"Its plan was approved on another branch. Run `{commands.move(cycle.branch)}`, then"
     elif cycle.closed:
         first = 'The cycle is closed. Run `codex-state reset` (or `codex-review init "TASK"` for a new task), then'
     return {
         "decision": "block",
-        "reason": f"No code review covers the present work. {first}: {round_command('code')}\n"
+        "reason": f"No code review covers the present work. {first}: {commands.CODE}\n"
         "The codex-review skill says how. If you stopped to ask the user something, just stop again.",
     }
 
@@ -51,22 +49,21 @@ def _was_branched_since(paths: Paths, cycle: Cycle) -> bool:
     return not Git(paths.location.root).maybe("rev-list", "-1", f"--min-age={before}", *own, "--")
 
 
-def note_present_work(paths: Paths, cycle: Cycle) -> str | None:
-    """Remember the change as spoken about. Returns its digest if there is a change and it is news."""
-    if cycle.scope is None:
-        return None
-    with scope.cycle_objects(paths) as objects:
-        snapshot = scope.take_snapshot(paths, objects, cycle, cycle.scope)
-    content, spoken = snapshot.digest(), read_word(paths.run / "reminded").split()
-    if not snapshot.work or content in spoken:
-        return None
-    paths.run.mkdir(parents=True, exist_ok=True)
-    files.replace(paths.run / "reminded", "\n".join([*spoken[-100:], content]))
-    return content
+def remember_present_work(store: Store) -> bool:
+    """Record the work that no approval covers as mentioned. Returns whether there is some that was not before."""
+    found = standing.check(store).coverage
+    content = digest_of(ascii(found.uncovered))
+    reminded = store.paths.run / "reminded"
+    mentioned = read_word(reminded).split()
+    if not found.uncovered or content in mentioned:
+        return False
+    reminded.parent.mkdir(parents=True, exist_ok=True)
+    files.replace(reminded, "\n".join([*mentioned[-100:], content]))
+    return True
 
 
 def _awaits_code_review(cycle: Cycle) -> bool:
-    if cycle.last_review_status == "ERROR" or (progression.at_limit(cycle, "code") and not cycle.closed):
+    if cycle.last_review_status == "ERROR" or (counters.at_limit(cycle, "code") and not cycle.closed):
         return False
     # Approving a plan with "clear context" skips the hook that sets the phase.
     return cycle.phase != "plan" or cycle.last_review_status == "APPROVED"

@@ -13,7 +13,6 @@ from codex_review.errors import ReviewError, explain
 from codex_review.git import location
 from codex_review.git.command import Git
 from codex_review.install import plugin, registration, settings
-from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.claude.installation import find_claude
@@ -98,10 +97,10 @@ class _Doctor:
         refuse_inside_sandbox()
         return "this command runs outside it"
 
-    def _version(self, name: ReviewerName) -> str:
+    def _version(self, name: str) -> str:
         return f"version {make_reviewer(name, self._config).version(self._workspace)}"
 
-    def _sandbox(self, names: list[ReviewerName]) -> str:
+    def _sandbox(self, names: list[str]) -> str:
         """The probe of a round. A missing sandbox is a failure only if one of these reviewers needs it."""
         for name in names:
             reviewer = make_reviewer(name, self._config)
@@ -112,7 +111,7 @@ class _Doctor:
             return f"there is none, so proofs cannot be run. {sandbox.obstacle}"
         return sandbox.description
 
-    def _login(self, name: ReviewerName) -> str:
+    def _login(self, name: str) -> str:
         turn = make_reviewer(name, self._config).ask("Reply with the word ok.", None, Session(), self._workspace)
         if turn.failure:
             raise turn.failure

@@ -1,80 +1,48 @@
-"""The shape of `cycle.json`. It is stored data: a change here needs a new format and a migration."""
+"""A cycle, as it is stored in `cycle.json`. A change here needs a new format and a migration."""
 
 import time
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from codex_review.model.change import ObjectId, ReviewedChange
+from codex_review.model.change import Names, ObjectId, ReviewedChange
+from codex_review.model.finding import Finding, Phase, Severity
 from codex_review.model.session import Session, Tokens
+from codex_review.model.step import Step
 
-FORMAT = 1
+FORMAT = 2
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
-Phase = Literal["plan", "code"]
-Severity = Literal["critical", "important", "minor"]
-Outcome = Literal["APPROVED", "CHANGES_REQUESTED"]
-ReviewerName = Literal["codex", "claude"]
+Decision = Literal["APPROVED", "CHANGES_REQUESTED"]
 Count = Annotated[int, Meta(ge=0)]
-# These reach the file system and git's command line, so a record cannot make them anything else.
+# It reaches the file system, so a record cannot make it anything else.
 FileName = Annotated[str, Meta(pattern=r"\A[\w-][\w.-]*\Z")]
 
-SEVERITIES: tuple[Severity, ...] = ("critical", "important", "minor")
 COUNTERS = ("iteration", "max_iterations", "reviews_completed")
 STATE_FIELDS = ("session_id", "phase", *COUNTERS, "last_review_status", "last_review_timestamp", "task_description")
 
 
-def now() -> str:
-    return time.strftime(TIME_FORMAT, time.gmtime())
+class Moment(Struct, frozen=True):
+    """A time for people, and one by which to sort. The pure rules are given it, and read no clock."""
+
+    at: str
+    order: int
 
 
-class Event(Struct):
-    round: int
-    kind: Literal["raised", "answered", "upheld", "repeated", "fixed", "withdrawn", "waived"]
-    text: str
-    at: str = field(default_factory=now)
+def now() -> Moment:
+    return Moment(time.strftime(TIME_FORMAT, time.gmtime()), time.time_ns())
 
 
-class Proof(Struct):
-    exit_code: int
-    output: str
-
-
-class Finding(Struct, kw_only=True):
-    id: str = ""
-    phase: Phase
-    severity: Severity
-    pre_existing: bool = False
-    title: str
-    file: str | None = None
-    line: int | None = None
-    quote: str | None = None
-    place: Literal["unchecked", "confirmed", "corrected", "not found"] = "unchecked"
-    code: str = ""
-    scenario: str = ""
-    fix: str = ""
-    proof: str | None = None
-    ran: Proof | None = None
-    repeats: str | None = None
-    caused_by_last_change: bool = False
-    late: bool = False
-    repeats_waived: bool = False
-    status: Literal["open", "fixed", "withdrawn", "waived"] = "open"
-    history: list[Event] = []
-
-    def last_word(self) -> str:
-        return self.history[-1].text if self.history else ""
-
-
-class Pass(Struct):
+class Pass(Struct, frozen=True):
     name: str
-    reviewer: ReviewerName
+    reviewer: str
+    # Only in rounds of format 1, which went on without a failed pass.
     failure: str = ""
     reused: bool = False
     seconds: float = 0
 
 
-class Candidate(Struct, kw_only=True):
+class Candidate(Struct, frozen=True, kw_only=True):
     id: str
     source: str
     severity: Severity
@@ -86,7 +54,7 @@ class Candidate(Struct, kw_only=True):
     reason: str
 
 
-class Round(Struct, kw_only=True):
+class Round(Struct, frozen=True, kw_only=True):
     number: int
     phase: Phase
     iteration: int
@@ -95,59 +63,76 @@ class Round(Struct, kw_only=True):
     # The plan's digest, or the snapshot's.
     subject: str
     plan_path: str = ""
-    verdict: Outcome = "CHANGES_REQUESTED"
-    summary: str = ""
-    blockers: list[str] = []
-    reviewer: ReviewerName = "codex"
+    change: ReviewedChange | None = None
+
+    reviewer: str
+    model: str = ""
     session: str = ""
+    sandbox: str = ""
+    rules: Names = field(default_factory=Names)
+    rules_left_out: Names = field(default_factory=Names)
+
+    verdict: Decision = "CHANGES_REQUESTED"
+    blockers: list[str] = []
+    summary: str = ""
+    ran: list[str] = []
+    unverified: list[str] = []
+    question: str = ""
+    # It repeats the answer to an identical request.
     stored: bool = False
     # Part of the work was left for the reviewer to read, and it ran no command.
     unread: bool = False
-    extent: ReviewedChange | None = None
     passes: list[Pass] = []
     candidates: list[Candidate] = []
     notices: list[str] = []
     seconds: float = 0
     tokens: Tokens = Tokens()
-    at: str = field(default_factory=now)
-    order: int = field(default_factory=time.time_ns)
+    at: str = ""
+    order: int = 0
+
+    @property
+    def request_file(self) -> str:
+        return request_file(self.attempt)
 
 
-class Verdict(Struct):
-    status: Outcome
+class Verdict(Struct, frozen=True):
+    status: Decision
     phase: Phase
     subject: str = ""
     plan_path: str = ""
+    order: int = 0
 
 
-class Approval(Struct):
-    round: int
-    at: str = field(default_factory=now)
-    order: int = field(default_factory=time.time_ns)
-
-
-class ApprovedPlan(Struct):
+class ApprovedPlan(Struct, frozen=True):
     file: FileName
     digest: str
     edited_by_user: bool = False
 
 
-class Failure(Struct):
+class Failure(Struct, frozen=True):
     phase: Phase
     cause: str
     fix: str
+    order: int = 0
 
 
-class Scope(Struct):
-    # Empty where the repository had no commit.
+class Scope(Struct, frozen=True):
+    # HEAD when the task began. Empty where the repository had no commit.
     start: ObjectId
-    fork: ObjectId
+    # What `--base` and `--path` chose. The base lapses when the published point leaves `base_point`.
+    base: ObjectId | None = None
+    base_point: ObjectId = ""
     paths: list[str] = []
-    # The start was taken over from a cycle that `init` replaced while it had code blockers.
-    inherited: bool = False
 
 
-class Cycle(Struct, kw_only=True):
+class Tally(Struct, frozen=True):
+    iteration: Count = 0
+    reviews_completed: Count = 0
+
+
+class Cycle(Struct, frozen=True, kw_only=True):
+    """Only the functions in `transitions` make a changed one."""
+
     format: int = FORMAT
     session_id: str = ""
     phase: str = ""
@@ -158,50 +143,37 @@ class Cycle(Struct, kw_only=True):
     last_review_timestamp: str = ""
     task_description: str = ""
 
+    id: str = ""
     branch: str = ""
-    started_at: str = field(default_factory=now)
+    started_at: str = ""
     once: bool = False
+    # The branch that a single review is about. Empty for a commit or a plan.
+    about: str = ""
     closed: bool = False
+    # The Claude sessions that opened it, and that last got a verdict in it.
+    opened_by: str = ""
     claude_session: str = ""
-    chosen_reviewer: ReviewerName | None = None
-    sessions: dict[ReviewerName, Session] = {}
+    chosen_reviewer: str | None = None
+    sessions: dict[str, Session] = {}
     scope: Scope | None = None
     left_out: dict[str, str] = {}
     calibrated: bool = True
 
+    # The phase that `iteration` counts, and where the other one's count stands.
     counted_phase: Phase | None = None
+    other_tally: Tally = Tally()
     last_attempt: str = ""
     last_request: str = ""
     verdict: Verdict | None = None
     failure: Failure | None = None
     latest_plan: FileName | None = None
     approved_plan: ApprovedPlan | None = None
-    approvals: list[Approval] = []
+    approvals: list[Step] = []
     rounds: list[Round] = []
     findings: list[Finding] = []
     # Everything spent, including `init` and attempts that gave no verdict.
     seconds: float = 0
     tokens: Tokens = Tokens()
-
-    def __post_init__(self) -> None:
-        numbers = range(1, len(self.rounds) + 1)
-        code_rounds = {each.number for each in self.rounds if each.extent}
-        if [each.number for each in self.rounds] != list(numbers):
-            raise ValueError("its rounds are not numbered in order")
-        if code_rounds != {each.number for each in self.rounds if each.phase == "code"}:
-            raise ValueError("a code round has no scope")
-        if any(each.round not in code_rounds for each in self.approvals):
-            raise ValueError("an approval names no code round")
-        if any(event.round not in numbers for finding in self.findings for event in finding.history):
-            raise ValueError("a finding names no round")
-        claimed = self.verdict
-        if (
-            claimed
-            and claimed.subject
-            and (claimed.status, claimed.phase) == ("APPROVED", "code")
-            and not self.approvals
-        ):
-            raise ValueError("its verdict has no approval behind it")
 
     def state(self) -> dict[str, str | int]:
         return {name: getattr(self, name) for name in STATE_FIELDS}
@@ -209,6 +181,30 @@ class Cycle(Struct, kw_only=True):
     def last_round(self, phase: Phase) -> Round | None:
         return next((each for each in reversed(self.rounds) if each.phase == phase), None)
 
-    def fail(self, attempt: str, failure: Failure) -> None:
-        self.last_attempt, self.failure, self.verdict = attempt, failure, None
-        self.last_review_status, self.last_review_timestamp = "ERROR", now()
+    def finding(self, id_or_key: str) -> Finding | None:
+        return next((each for each in self.findings if id_or_key in (each.id, each.key)), None)
+
+    def inconsistency(self) -> str | None:
+        """Why a record that was read from disk cannot be right, if so."""
+        if [each.number for each in self.rounds] != list(range(1, len(self.rounds) + 1)):
+            return "its rounds are not numbered in order"
+        if any((each.phase == "code") != (each.change is not None) for each in self.rounds):
+            return "a code round has no scope"
+        code_rounds = {each.number for each in self.rounds if each.change}
+        if any(step.round not in code_rounds for step in self.approvals):
+            return "an approval names no code round"
+        if any(not 0 <= event.round <= len(self.rounds) for each in self.findings for event in each.history):
+            return "a finding names no round"
+        claimed = self.verdict
+        claims_approval = claimed and claimed.subject and (claimed.status, claimed.phase) == ("APPROVED", "code")
+        if claims_approval and not self.approvals:
+            return "its verdict has no approval behind it"
+        return None
+
+
+def request_file(attempt: str) -> str:
+    return f"{attempt}.request.md"
+
+
+def note_file(phase: Phase, iteration: int) -> str:
+    return f"notes/{phase}-review-{iteration}.md"

@@ -1,75 +1,207 @@
-"""The rules for a cycle's counters and verdict. No input or output here."""
+"""The only writers of a cycle's record, with `rounds.apply`. Each returns a new cycle."""
 
-from codex_review.model import findings as ledger
-from codex_review.model.record import Approval, ApprovedPlan, Cycle, Phase, Round, Verdict
+import os
+from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
 
-def counters(cycle: Cycle, phase: Phase) -> tuple[int, int]:
-    """`iteration` and `reviews_completed` as a round of this phase finds them."""
-    if cycle.counted_phase not in (None, phase):
-        return 0, 0
-    return cycle.iteration, cycle.reviews_completed
-
-
-def at_limit(cycle: Cycle, phase: Phase) -> bool:
-    return counters(cycle, phase)[0] >= cycle.max_iterations
+from codex_review.model import counters, rulings, verdict
+from codex_review.model.finding import Finding
+from codex_review.model.record import ApprovedPlan, Cycle, Failure, Moment, Round, Scope, Tally, Verdict
+from codex_review.model.reviewers import ATTACHABLE
+from codex_review.model.session import Session, Tokens
+from codex_review.model.step import Step
 
 
-def counted_rounds(cycle: Cycle, phase: Phase) -> list[Round]:
-    """The rounds since the counters last restarted."""
-    completed = counters(cycle, phase)[1]
-    return [each for each in cycle.rounds[-completed:] if each.phase == phase] if completed else []
+def new_id() -> str:
+    return os.urandom(4).hex()
 
 
-def real_reviews(cycle: Cycle, phase: Phase) -> int:
-    """A stored answer is no review, so repeating a request does not bring on the late-round rule."""
-    return counters(cycle, phase)[1] - sum(each.stored for each in counted_rounds(cycle, phase))
+def blank(limit: int, moment: Moment) -> Cycle:
+    return Cycle(id=new_id(), max_iterations=limit, started_at=moment.at)
 
 
-def may_be_deep(cycle: Cycle, phase: Phase, subject: str) -> bool:
-    """A phase's first round may, and so may a retry of one that lost a pass."""
-    rounds = counted_rounds(cycle, phase)
-    is_retry = bool(rounds) and rounds[-1].subject == subject and any(each.failure for each in rounds[-1].passes)
-    return is_retry or not counters(cycle, phase)[1]
+def begin(
+    cycle: Cycle, label: str, scope: Scope, left_out: dict[str, str], reviewer: str | None, claude_session: str
+) -> Cycle:
+    return replace(
+        cycle,
+        phase="initialized",
+        task_description=label,
+        scope=scope,
+        left_out=left_out,
+        chosen_reviewer=reviewer,
+        opened_by=claude_session,
+        claude_session=claude_session,
+    )
 
 
-def complete(cycle: Cycle, done: Round) -> None:
-    """Count a round whose answer is already in the ledger."""
-    cycle.reviews_completed = counters(cycle, done.phase)[1] + 1
-    cycle.iteration = done.iteration
-    cycle.phase = cycle.counted_phase = done.phase
-    cycle.last_review_timestamp, cycle.last_attempt = done.at, done.attempt
-    done.verdict = ledger.verdict(cycle, done.phase)
-    done.blockers = [finding.id for finding in ledger.blockers(cycle, done.phase)]
-    cycle.rounds.append(done)
-    if done.phase == "plan":
-        cycle.latest_plan = request_file(done)
-    conclude(cycle, done)
+def begin_once(label: str, about: str, moment: Moment) -> Cycle:
+    return replace(blank(1, moment), once=True, task_description=label, about=about)
 
 
-def conclude(cycle: Cycle, reviewed: Round) -> None:
-    """Give the ledger's verdict on the content of a round."""
-    status = ledger.verdict(cycle, reviewed.phase)
-    cycle.verdict = Verdict(status, reviewed.phase, reviewed.subject, reviewed.plan_path)
-    cycle.last_review_status, cycle.failure = status, None
-    if status == "APPROVED" and reviewed.phase == "plan":
-        cycle.approved_plan = ApprovedPlan(request_file(reviewed), reviewed.subject)
-        cycle.latest_plan = request_file(reviewed)
-    elif status == "APPROVED":
-        cycle.approvals.append(Approval(reviewed.number))
-        cycle.closed = True
+def assign(cycle: Cycle, branch: str) -> Cycle:
+    return replace(cycle, branch=branch)
 
 
-def reset(cycle: Cycle) -> None:
-    cycle.iteration = cycle.reviews_completed = 0
-    cycle.verdict = cycle.failure = None
-    cycle.last_review_status = cycle.last_request = ""
-    cycle.closed = False
+def set_field(cycle: Cycle, name: str, value: str | int) -> Cycle:
+    cycle = replace(cycle, **{name: value})
+    if name != "session_id":
+        return cycle
+    sessions = {who: session for who, session in cycle.sessions.items() if value or who != ATTACHABLE}
+    return replace(cycle, sessions=sessions, last_request="")
 
 
-def request_file(done: Round) -> str:
-    return f"{done.attempt}.request.md"
+def reset(cycle: Cycle, limit: int) -> Cycle:
+    return replace(
+        cycle,
+        iteration=0,
+        reviews_completed=0,
+        other_tally=Tally(),
+        max_iterations=limit,
+        verdict=None,
+        failure=None,
+        last_review_status="",
+        last_request="",
+        closed=False,
+    )
 
 
-def note_file(phase: Phase, iteration: int) -> str:
-    return f"notes/{phase}-review-{iteration}.md"
+def remember_session(cycle: Cycle, reviewer: str, session: Session) -> Cycle:
+    if not session.id or (reviewer in cycle.sessions and not session.briefed):
+        return cycle
+    cycle = replace(cycle, sessions=cycle.sessions | {reviewer: session})
+    if reviewer == ATTACHABLE and (session.ours or not cycle.session_id):
+        return replace(cycle, session_id=session.id)
+    return cycle
+
+
+def spend(cycle: Cycle, seconds: float, tokens: Tokens) -> Cycle:
+    return replace(cycle, seconds=round(cycle.seconds + seconds, 2), tokens=cycle.tokens + tokens)
+
+
+def fail(cycle: Cycle, attempt: str, failure: Failure, moment: Moment) -> Cycle:
+    return replace(
+        cycle,
+        last_attempt=attempt,
+        failure=replace(failure, order=moment.order),
+        verdict=None,
+        last_review_status="ERROR",
+        last_review_timestamp=moment.at,
+    )
+
+
+def count_round(cycle: Cycle, done: Round) -> Cycle:
+    """Add a round whose findings are already entered."""
+    done = replace(
+        done,
+        verdict=verdict.decide(cycle, done.phase),
+        blockers=[finding.id for finding in verdict.blockers(cycle, done.phase)],
+    )
+    return replace(
+        cycle,
+        rounds=[*cycle.rounds, done],
+        phase=done.phase,
+        counted_phase=done.phase,
+        iteration=done.iteration,
+        reviews_completed=counters.tally(cycle, done.phase).reviews_completed + 1,
+        other_tally=_tally_left_behind(cycle, done),
+        last_review_timestamp=done.at,
+        last_attempt=done.attempt,
+        latest_plan=done.request_file if done.phase == "plan" else cycle.latest_plan,
+    )
+
+
+def _tally_left_behind(cycle: Cycle, done: Round) -> Tally:
+    """A phase that is left without its approval keeps its count, so that alternating phases lifts no limit."""
+    left = cycle.counted_phase
+    if left is None or left == done.phase:
+        return cycle.other_tally
+    if verdict.decide(cycle, left) == "APPROVED":
+        return Tally()
+    return counters.tally(cycle, left)
+
+
+def conclude(cycle: Cycle, reviewed: Round, step: Step | None, moment: Moment) -> Cycle:
+    """Give the verdict on a round's content. `step` is what a code approval would cover."""
+    status = verdict.decide(cycle, reviewed.phase)
+    given = Verdict(status, reviewed.phase, reviewed.subject, reviewed.plan_path, moment.order)
+    cycle = replace(cycle, verdict=given, phase=reviewed.phase, last_review_status=status, failure=None)
+    if status != "APPROVED":
+        return cycle
+    if reviewed.phase == "plan":
+        approved = ApprovedPlan(reviewed.request_file, reviewed.subject)
+        return replace(cycle, approved_plan=approved, latest_plan=reviewed.request_file)
+    assert step
+    step = replace(
+        step,
+        id=f"{cycle.id}.{len(cycle.approvals) + 1}",
+        cycle=cycle.id,
+        round=reviewed.number,
+        task=cycle.task_description,
+        reviewer=reviewed.reviewer,
+        model=reviewed.model,
+        caveats=verdict.caveats(cycle),
+    )
+    # What `--base` and `--path` left out is the next round's work.
+    return replace(
+        cycle, approvals=[*cycle.approvals, step], closed=True, scope=cycle.scope and Scope(cycle.scope.start)
+    )
+
+
+def waive(cycle: Cycle, finding: Finding, reason: str, moment: Moment) -> Cycle:
+    findings = rulings.waive(cycle.findings, finding, reason, _between_rounds(cycle, moment))
+    return replace(cycle, findings=findings, last_request="")
+
+
+def take_back_waiver(cycle: Cycle, finding: Finding, reason: str, moment: Moment) -> Cycle:
+    """An approval that rested on the waiver no longer stands."""
+    findings = rulings.reopen(cycle.findings, finding, reason, _between_rounds(cycle, moment))
+    cycle = replace(cycle, findings=findings, last_request="")
+    if verdict.decide(cycle, finding.phase) == "APPROVED":
+        return cycle
+    if finding.phase == "code":
+        cycle = replace(cycle, closed=False)
+    if cycle.counted_phase == finding.phase:
+        return replace(cycle, verdict=None, last_review_status="CHANGES_REQUESTED")
+    return cycle
+
+
+def _between_rounds(cycle: Cycle, moment: Moment) -> rulings.Occasion:
+    return rulings.Occasion(cycle.id, len(cycle.rounds), moment)
+
+
+def follow_decisions(cycle: Cycle, latest: Mapping[str, Finding]) -> Cycle:
+    """Take over the waivers that the user gave or took back from outside this cycle. `latest` is by key."""
+    for finding in cycle.findings:
+        copy = latest.get(finding.key)
+        if copy is None or copy.order <= finding.order:
+            continue
+        moment = Moment(copy.history[-1].at, copy.order)
+        if (finding.status, copy.status) == ("open", "waived"):
+            cycle = waive(cycle, finding, copy.ruling(), moment)
+        elif (finding.status, copy.status) == ("waived", "open"):
+            cycle = take_back_waiver(cycle, finding, copy.history[-1].text, moment)
+    given = cycle.verdict
+    if given and given.subject and given.status != verdict.decide(cycle, given.phase):
+        return remove_verdict(cycle)
+    return cycle
+
+
+def remove_verdict(cycle: Cycle) -> Cycle:
+    return replace(cycle, verdict=None)
+
+
+def hand_to(cycle: Cycle, claude_session: str) -> Cycle:
+    return replace(cycle, claude_session=claude_session or cycle.claude_session)
+
+
+def start_implementing(cycle: Cycle, users_edit: ApprovedPlan | None) -> Cycle:
+    if users_edit:
+        cycle = replace(cycle, approved_plan=users_edit, latest_plan=users_edit.file)
+    return replace(cycle, phase="implementing")
+
+
+def fill_in(cycle: Cycle, approvals: Sequence[Step], findings: Sequence[Finding]) -> Cycle:
+    """Add what format 1 did not store, once it has been worked out from git."""
+    return replace(cycle, approvals=list(approvals), findings=list(findings))

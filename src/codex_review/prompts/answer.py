@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from codex_review.model.record import Severity
+from codex_review.model.finding import Severity
 
 # Providers that do not enforce a schema let the model wrap its answer in a code fence.
 _FENCED = r"(?s)(```|~~~)[ \t]*\w*\s*(\{.*\})\s*\1"
@@ -31,14 +31,9 @@ class Claim(Struct, forbid_unknown_fields=True, kw_only=True):
     scenario: str
     fix: str
     proof: str | None
-    # Read it as `rule`. A claim is copied into a Finding attribute by attribute, and Finding has no `rule` yet.
-    ran: str | None = msgspec.field(default=None, name="rule")
+    rule: str | None = None
     repeats: str | None
     caused_by_last_change: bool
-
-    @property
-    def rule(self) -> str | None:
-        return self.ran
 
 
 # A model writes the fields in this order, so the verdict follows its grounds.
@@ -75,6 +70,8 @@ class Expected(Struct, frozen=True):
     failing: Collection[str] = ()
     # The answer is to one part of a large change, and a later part brings the rulings.
     partial: bool = False
+    # Earlier parts had findings, which may be why it requests changes.
+    has_blockers: bool = False
 
     @property
     def shape(self) -> type[Answer]:
@@ -113,7 +110,7 @@ class Expected(Struct, frozen=True):
                 raise Unusable(f"it rules {ruling.id} fixed and gives no reason, although its proof still fails.")
         serious = any(claim.severity != "minor" or not self.calibrated for claim in answer.findings)
         upheld = any(ruling.status == "open" and ruling.id in self.blockers for ruling in answer.rulings)
-        if answer.verdict == "CHANGES_REQUESTED" and not (serious or upheld):
+        if answer.verdict == "CHANGES_REQUESTED" and not (serious or upheld or self.has_blockers):
             raise Unusable("it requests changes but names no critical, important or still-open finding.")
 
     def _check_candidates(self, answer: MergedAnswer) -> None:

@@ -1,71 +1,58 @@
 """The objects of `--json`. They are a public interface, so they are spelt out apart from the stored record."""
 
-from typing import TYPE_CHECKING
-
-from codex_review.model import findings as ledger
 from codex_review.model.change import ReviewedChange
-from codex_review.model.record import Finding, Round
+from codex_review.model.finding import Finding
+from codex_review.model.record import Round
+from codex_review.report import next_step, note
 from codex_review.workflow.result import Result
-
-if TYPE_CHECKING:
-    from codex_review.report.history import Record
 
 Data = dict[str, object]
 
+_SECTIONS = {"blocking": "Blocking", "non_blocking": "Non-blocking", "pre_existing": "Pre-existing"}
 
-def _pick(source: object, *names: str) -> Data:
+
+def pick(source: object, *names: str) -> Data:
     return {name: getattr(source, name) for name in names}
 
 
 def finding_data(finding: Finding) -> Data:
-    return _pick(
+    run = finding.reproduction.change if finding.reproduction else finding.reviewers_run
+    ran = pick(run, "exit_code", "output") if run and run.outcome != "not run" else None
+    return pick(
         finding,
-        *("id", "phase", "severity", "status", "pre_existing", "late", "title", "file", "line", "place"),
-        *("code", "scenario", "fix", "proof", "ran", "repeats", "history"),
-    )
+        *("id", "key", "phase", "severity", "status", "pre_existing", "late", "title", "file", "line", "place"),
+        *("code", "scenario", "fix", "rule", "proof", "reproduction", "rerun", "repeats", "history"),
+    ) | {"ran": ran}
 
 
-def scope_data(extent: ReviewedChange) -> Data:
-    return {"base": extent.base_name} | _pick(
-        extent,
-        *("tree", "paths", "files", "added", "removed", "listed_only", "not_shown", "nested", "edited_meanwhile"),
+def scope_data(change: ReviewedChange) -> Data:
+    return {"base": change.base_name} | pick(
+        change,
+        *("head", "tree", "paths", "files", "added", "removed", "parts", "listed_only", "not_shown", "undecodable"),
+        *("masked", "credentials", "nested", "edited_meanwhile"),
     )
 
 
 def round_data(done: Round) -> Data:
-    return _pick(
+    return pick(
         done,
-        *("number", "phase", "iteration", "verdict", "summary", "blockers", "reviewer", "stored", "at"),
-        *("seconds", "tokens", "notices", "passes", "candidates"),
-    ) | {"scope": done.extent and scope_data(done.extent)}
+        *("number", "phase", "iteration", "verdict", "summary", "blockers", "reviewer", "model", "sandbox", "stored"),
+        *("at", "seconds", "tokens", "ran", "unverified", "question", "rules", "rules_left_out", "notices"),
+        *("passes", "candidates"),
+    ) | {"scope": done.change and scope_data(done.change)}
 
 
 def result_data(result: Result) -> Data:
-    lists = {
-        key: [finding_data(finding) for finding in result.sections.get(title, ())]
-        for key, title in (("blocking", "Blocking"), ("non_blocking", "Non-blocking"), ("pre_existing", "Pre-existing"))
-    }
+    lists = {key: [*map(finding_data, result.sections.get(title, ()))] for key, title in _SECTIONS.items()}
     return {
-        **_pick(result, "status", "phase", "iteration"),
+        **pick(result, "status", "phase", "iteration"),
         "max_iterations": result.limit,
         "session_id": result.session,
-        "error": result.message or None,
+        "error": note.message(result) or None,
         "round": result.round and round_data(result.round),
+        "by_waiver": result.by_waiver,
         **lists,
+        "settled": [finding_data(each) for each in result.settled],
         "note": result.note and str(result.note),
-        "next": result.next,
-    }
-
-
-def cycle_data(record: "Record") -> Data:
-    cycle = record.cycle
-    return {
-        "cycle": record.name,
-        "task": cycle.task_description,
-        "outcome": record.outcome,
-        "changed_since": record.changed_since,
-        **_pick(cycle, "branch", "once", "started_at", "seconds", "tokens"),
-        "blockers": [finding.id for finding in ledger.all_blockers(cycle)],
-        "rounds": [round_data(each) for each in cycle.rounds],
-        "findings": [finding_data(finding) for finding in cycle.findings],
+        "next": next_step.for_claude(result.action),
     }

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
-from codex_review.model.record import Finding
+from codex_review.model.finding import Finding
 from codex_review.text import clip
 
 

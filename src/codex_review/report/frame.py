@@ -1,6 +1,7 @@
 """A result as the plain frame that Claude and scripts read."""
 
-from codex_review.report import note
+from codex_review.report import finding as words
+from codex_review.report import next_step, note
 from codex_review.text import clip, inert, one_line
 from codex_review.workflow.result import Result
 
@@ -12,12 +13,18 @@ _PASSING = 24_000
 
 def frame(result: Result, failing: bool) -> str:
     head = ["=== CODEX REVIEW ===", *header(result), ""]
-    tail = [f"Next: {clip(inert(result.next), 3000)}", "=== END REVIEW ===", f"Status: {result.status}"]
+    tail = [
+        f"Next: {clip(inert(next_step.for_claude(result.action)), 3000)}",
+        "=== END REVIEW ===",
+        f"Status: {result.status}",
+    ]
     room = (_FAILING if failing else _PASSING) - _size(head + tail)
     if result.round is None:
         return "\n".join([*head, _fitted(message(result), room), *tail])
     summary = _fitted(note.quoted(result.round.summary), room // 8)
     opening = [_fitted("\n".join(note.facts(result)), room // 4), "", summary]
+    if remarks := note.remarks(result.round):
+        opening.append(_fitted("\n".join(remarks), room // 6))
     sections = _sections(result, room - _size(opening) - 1000, summary != note.quoted(result.round.summary))
     return "\n".join([*head, *opening, *sections, "", *tail])
 
@@ -32,7 +39,7 @@ def header(result: Result) -> list[str]:
 
 def message(result: Result) -> str:
     """Later lines are indented, so that none can pass for a line of the frame."""
-    return inert(result.message).replace("\n", "\n  ")
+    return inert(note.message(result)).replace("\n", "\n  ")
 
 
 def _sections(result: Result, room: int, shortened: bool) -> list[str]:
@@ -41,17 +48,17 @@ def _sections(result: Result, room: int, shortened: bool) -> list[str]:
     for title, findings in result.sections.items():
         shown = []
         for finding in findings:
-            brief = note.in_brief(finding)
+            brief = words.in_brief(finding)
             if _size([brief]) > room:
                 break
             room -= _size([brief])
             shown.append(brief)
         for position, finding in enumerate(findings[: len(shown)]):
-            full = note.in_full(finding, 1500)
+            full = words.in_full(finding, 1500)
             if (extra := _size([full]) - _size([shown[position]])) <= room:
                 room -= extra
                 shown[position] = full
-            shortened |= shown[position] != note.in_full(finding)
+            shortened |= shown[position] != words.in_full(finding)
         if left := len(findings) - len(shown):
             shown.append(f"({left:,} more in the note)")
         lines += ["", f"## {title}", *(shown or ["None."])]

@@ -6,13 +6,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from codex_review.change.plan import plan_changes
-from codex_review.model import findings as ledger
-from codex_review.model.transitions import request_file
+from codex_review.change.plan_work import plan_changes
+from codex_review.model import verdict
 from codex_review.report import diff, note
-from codex_review.report.history import Record
+from codex_review.report import finding as words
+from codex_review.report.cycle_data import changed_since
 from codex_review.store.reading import read_text
 from codex_review.text import clip, count, printable
+from codex_review.workflow.history import Record
 
 _DIFF_CHARACTERS = 3_000_000
 _DIFF_LINES = 20_000
@@ -32,13 +33,15 @@ def html(record: Record) -> str:
     return environment.get_template("report.html").render(
         record=record,
         cycle=record.cycle,
-        groups=ledger.by_standing(record.cycle),
+        groups=verdict.by_standing(record.cycle),
         by_id={finding.id: finding for finding in record.cycle.findings},
         code_round=record.cycle.last_round("code"),
         files=files,
         is_cut=is_cut,
         plans=_plans(record),
         note=note,
+        words=words,
+        changed_since=changed_since(record),
         count=count,
     )
 
@@ -59,7 +62,7 @@ def _diff(record: Record) -> tuple[list[diff.FileDiff], bool]:
 def _plans(record: Record) -> dict[str, object] | None:
     """The latest plan, and each change that led to it."""
     cycle = record.cycle
-    versions = [(f"round {each.iteration}", request_file(each)) for each in cycle.rounds if each.phase == "plan"]
+    versions = [(f"round {each.iteration}", each.request_file) for each in cycle.rounds if each.phase == "plan"]
     if cycle.approved_plan and cycle.approved_plan.edited_by_user and cycle.latest_plan == cycle.approved_plan.file:
         versions.append(("the user's edit", cycle.approved_plan.file))
     texts = [(name, read_text(record.directory / file) or "") for name, file in versions]

@@ -2,11 +2,13 @@
 
 import re
 
-from codex_review.model import findings as ledger
-from codex_review.model.record import Finding
+from codex_review.model import verdict
+from codex_review.model.finding import Finding
+from codex_review.report import finding as words
 from codex_review.report import note
-from codex_review.report.history import Record
+from codex_review.report.cycle_data import changed_since
 from codex_review.text import count, one_line, some
+from codex_review.workflow.history import Record
 
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM = 55_000
@@ -15,18 +17,18 @@ _ROOM = 55_000
 def markdown(record: Record) -> str:
     cycle, code_round = record.cycle, record.cycle.last_round("code")
     reviewers = " and ".join(dict.fromkeys(each.reviewer for each in cycle.rounds)) or "nobody yet"
-    blocked = f", with {count(len(blockers), 'blocker')}" if (blockers := ledger.all_blockers(cycle)) else ""
+    blocked = f", with {count(len(blockers), 'blocker')}" if (blockers := verdict.all_blockers(cycle)) else ""
     spent = note.spending(cycle.seconds, cycle.tokens)
     lines = [f"## Review: {_text(record.outcome)}{blocked}", "", f"**Task:** {_text(cycle.task_description)}", ""]
     if record.outcome == "OUTDATED":
-        lines += [f"**The approval does not cover the present work.** {_text(some(record.changed_since), 2000)}", ""]
+        lines += [f"**The approval does not cover the present work.** {_text(some(changed_since(record)), 2000)}", ""]
     lines += [f"Reviewed by {reviewers} in {count(len(cycle.rounds), 'round')} ({spent}).", ""]
     if cycle.rounds:
         lines += [f"> {_text(cycle.rounds[-1].summary, 1500)}", ""]
-    if code_round and code_round.extent:
-        lines += [f"- {_text(line, 2000)}" for line in note.scope_lines(code_round.extent)]
-        lines += [f"- Reviewed tree: `{code_round.extent.tree[:12]}`", ""]
-    for title, findings in ledger.by_standing(cycle).items():
+    if code_round and code_round.change:
+        lines += [f"- {_text(line, 2000)}" for line in note.scope_lines(code_round.change)]
+        lines += [f"- Reviewed tree: `{code_round.change.tree[:12]}`", ""]
+    for title, findings in verdict.by_standing(cycle).items():
         if findings:
             lines += [f"### {title}", "", *map(_finding, findings), ""]
     lines += ["### Rounds", "", "| Round | Verdict | Blocking | Time and tokens |", "|---|---|---|---|"]
@@ -45,9 +47,9 @@ def markdown(record: Record) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    marks = "".join(f" ({_text(mark)})" for mark in note.marks(finding) if finding.status == "open")
-    where = f" · {_text(note.place(finding))}" if finding.file else ""
-    why = f"{finding.scenario} Fix: {finding.fix}" if finding.status == "open" else finding.last_word()
+    marks = "".join(f" ({_text(mark)})" for mark in words.marks(finding) if finding.status == "open")
+    where = f" · {_text(words.place(finding))}" if finding.file else ""
+    why = f"{finding.scenario} Fix: {finding.fix}" if finding.status == "open" else finding.ruling()
     return f"- **{_text(finding.id)}** {finding.severity}: {_text(finding.title)}{where}{marks}<br>{_text(why, 1200)}"
 
 

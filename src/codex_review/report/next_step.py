@@ -1,103 +1,110 @@
-"""The one thing to do next, in words for Claude and in words for a person."""
+"""The next action in words: for Claude, and for a person at a terminal."""
 
 import shlex
+from pathlib import Path
+from tempfile import gettempdir
 
-from codex_review.model import findings as ledger
-from codex_review.model import transitions as progression
-from codex_review.model.record import Cycle, Phase, Round
+from codex_review.model import commands
+from codex_review.model.action import Action, Kind
+from codex_review.text import one_line
 
+NO_LIMIT = 999
+_MOST_IDS = 10
 
-def round_command(phase: Phase, plan_path: str = "") -> str:
-    if phase == "plan":
-        return f"codex-review plan --plan-file {shlex.quote(plan_path) if plan_path else 'PLAN_FILE'}"
-    return 'codex-review code "DESCRIPTION"'
+_FOR_CLAUDE: dict[Kind, str] = {
+    "start": f"Run `{commands.ONCE}` for one review now, or `{commands.INIT}` to start a cycle.",
+    "send first": f"Send a plan with `{commands.send('plan')}`, or finished code with `{commands.CODE}`.",
+    "send": "No verdict stands. When the {phase} is ready, run: {send}",
+    "implement": f"Implement the plan, then run: {commands.CODE}",
+    "answer": "Check {ids} against the code, then fix or dispute each by id under 'Addressed concerns'.{repro} "
+    "Then run: {send}",
+    "ask about upheld": "{ids}: upheld twice, so ask the user. If they accept the risk: `{waive_for_them}`. "
+    "Otherwise fix it and run: {send}",
+    "ask about limit": f"That was the last round allowed, so ask the user: one more, no limit (--max-iter {NO_LIMIT}), "
+    f"or `{commands.STOP}`? For one more, answer them and run: {{send}} --max-iter {{one_more}}",
+    "ask about churn": "Two rounds in a row block only on defects that fixes brought in, so ask the user whether to "
+    "change the approach. To go on, fix them and run: {send}",
+    "escalate": "Summarise the rounds for the user, and ask which to run{piped}:\n"
+    "  one more round: {detail} --max-iter {one_more}\n"
+    "  no limit: {detail} --max-iter {no_limit}\n"
+    f"  give up, with nothing approved: {commands.STOP}",
+    "put plan to user": "{leftovers}Leave the plan file as it is and put it to the user (ExitPlanMode in plan mode). "
+    f"Once they have approved it, run: {commands.IMPLEMENT}",
+    "finish": f"{{leftovers}}The cycle is closed. Change nothing more; `{commands.CHECK}` confirms it.",
+    "fix and look again": "Check {ids} against the {phase}, and fix what is right.{repro} "
+    "Then run the same command again. `{report}` prints this review as Markdown.",
+    "read report": "Nothing blocks. `{report}` prints this review as Markdown.",
+    "review": "To have it reviewed, run {first}{send}{options}",
+    "review edits": "The approval does not cover the edits made during the round. Run {first}{send}",
+    "commit": "The approved work is in the working tree, not in the commit. Commit all of it: git add -A && git commit",
+    "check out": f"Check out {{quoted}} and run `{commands.CHECK}` there. It names the next command.",
+    "settle nested": "Commit that work in its own repository, or have git ignore it. "
+    f"Then run `{commands.CHECK}` again.",
+    "nothing to check": "There is no new work to review. "
+    f"To ask about earlier commits, run `{commands.CHECK} --base REF`.",
+    "wait": f"A round is running ({{detail}}). To watch it: {commands.WAIT}",
+    "fix error": "{detail}",
+}
 
+# Each command is on a line of its own, so that wrapping leaves it whole.
+_ANSWER = (
+    "Fix each blocker, or say in the {text} why it is wrong, naming its id.{repro_line} Then:\n  {send}\n"
+    "To accept one as it is:\n  {waive}"
+)
+_FOR_A_PERSON: dict[Kind, str] = {
+    "answer": _ANSWER,
+    "ask about upheld": _ANSWER,
+    "ask about churn": _ANSWER,
+    "ask about limit": _ANSWER.replace("{send}", "{send} --max-iter {one_more}"),
+    "put plan to user": f"If you approve the plan too:\n  {commands.IMPLEMENT}",
+    "finish": f"Commit the work. To confirm the approval:\n  {commands.CHECK}",
+    "fix and look again": "Fix {ids}, then run the same command again. For a page to read or share:\n  {page}",
+    "read report": "For a page to read or share:\n  {page}",
+}
 
-def move_command(cycle: Cycle) -> str:
-    return shlex.join(["codex-state", "move", cycle.branch])
-
-
-FIRST_STEP = f"Send a plan with `{round_command('plan')}`, or finished code with `{round_command('code')}`."
-
-
-def next_step(cycle: Cycle) -> str:
-    if cycle.failure:
-        return cycle.failure.fix
-    last = cycle.rounds[-1] if cycle.rounds else None
-    if cycle.closed:
-        return _after_code_approval(cycle, last)
-    if cycle.phase == "implementing":
-        return f"Implement the plan, then run: {round_command('code')}"
-    if last is None:
-        return f"Go on with: {round_command(cycle.counted_phase)}" if cycle.counted_phase else FIRST_STEP
-    command = round_command(last.phase, last.plan_path)
-    if cycle.verdict is None:
-        return f"No verdict stands. When the {last.phase} is ready, run: {command}"
-    if cycle.verdict.status == "APPROVED":
-        return (
-            f"{_leftovers(cycle, 'plan')}Leave the plan file as it is and put it to the user (ExitPlanMode in "
-            "plan mode). Once they have approved it, run: codex-state set phase implementing"
-        )
-    return _after_changes_requested(cycle, last, command)
-
-
-def _after_code_approval(cycle: Cycle, last: Round | None) -> str:
-    if last and last.extent and last.extent.edited_meanwhile.total:
-        return (
-            "The approval does not cover the edits made during the round. "
-            f"Run `codex-state reset`, then: {round_command('code')}"
-        )
-    return f"{_leftovers(cycle, 'code')}The cycle is closed. Change nothing more; `codex-review check` confirms it."
-
-
-def _leftovers(cycle: Cycle, phase: Phase) -> str:
-    if not any(finding.phase == phase and finding.status == "open" for finding in cycle.findings):
-        return ""
-    return "Show the user the open findings, fix none unasked, and ask: now, a separate task, or never? "
-
-
-def _after_changes_requested(cycle: Cycle, last: Round, command: str) -> str:
-    blockers = ledger.blockers(cycle, last.phase)
-    waive = 'If they accept the risk: `codex-review waive {} --reason "THEIR REASON"`. Otherwise fix it and run: '
-    if stuck := [finding.id for finding in blockers if len(ledger.upholdings(finding)) >= 2]:
-        return f"{', '.join(stuck[:10])}: upheld twice, so ask the user. {waive.format(stuck[0])}{command}"
-    if progression.at_limit(cycle, last.phase):
-        return (
-            "That was the last round allowed, so ask the user: one more, no limit (--max-iter 999), or "
-            f"`codex-review stop`? For one more, answer them and run: {command} --max-iter {cycle.iteration + 1}"
-        )
-    if _is_churning(cycle, last.phase):
-        return (
-            "Two rounds in a row block only on defects that fixes brought in, so ask the user whether to "
-            f"change the approach. To go on, fix them and run: {command}"
-        )
-    ids = ", ".join(finding.id for finding in blockers[:10]) + (" and the rest" if len(blockers) > 10 else "")
-    return (
-        f"Check {ids} against the code, then fix or dispute each by id under 'Addressed concerns', and run: {command}"
-    )
+_FIRST = {"": "", "init": f"`{commands.INIT}`, then: ", "reset": f"`{commands.RESET}`, then: "}
 
 
-def _is_churning(cycle: Cycle, phase: Phase) -> bool:
-    rounds = progression.counted_rounds(cycle, phase)
-    caused = {finding.id for finding in cycle.findings if finding.caused_by_last_change}
-    return len(rounds) > 2 and all(
-        each.blockers and caused.issuperset(each.blockers) and not each.stored for each in rounds[-2:]
-    )
+def for_claude(action: Action) -> str:
+    words = _FOR_CLAUDE[action.kind].format_map(_values(action))
+    if action.question:
+        return f"First put the reviewer's question to the user: “{one_line(action.question, 600)}” {words}"
+    return words
 
 
-def step_for_a_person(cycle: Cycle) -> str:
-    """Each command is on a line of its own, so that wrapping leaves it whole."""
-    last = cycle.rounds[-1] if cycle.rounds else None
-    if last is None or cycle.verdict is None or cycle.phase == "implementing":
-        return next_step(cycle)
-    if cycle.closed:
-        was_edited = last.extent and last.extent.edited_meanwhile.total
-        return next_step(cycle) if was_edited else "Commit the work. To confirm the approval:\n  codex-review check"
-    blockers = ledger.blockers(cycle, last.phase)
-    if not blockers:
-        return "If you approve the plan too:\n  codex-state set phase implementing"
-    return (
-        f"Fix each blocker, or say in the {'plan' if last.phase == 'plan' else 'description'} why it is wrong, "
-        f"naming its id. Then:\n  {round_command(last.phase, last.plan_path)}\n"
-        f'To accept one as it is:\n  codex-review waive {blockers[0].id} --reason "WHY"'
-    )
+def for_a_person(action: Action) -> str:
+    words = _FOR_A_PERSON.get(action.kind, _FOR_CLAUDE[action.kind]).format_map(_values(action))
+    return f"Answer the reviewer's question above. {words}" if action.question else words
+
+
+def _values(action: Action) -> dict[str, object]:
+    first_id = action.findings[0] if action.findings else "ID"
+    ids = ", ".join(action.findings[:_MOST_IDS])
+    if len(action.findings) > _MOST_IDS:
+        ids += " and the rest"
+    report = commands.report(action.detail)
+    values: dict[str, object] = {
+        "phase": action.phase,
+        "text": "plan" if action.phase == "plan" else "description",
+        "send": commands.send(action.phase, action.plan_path),
+        "first": _FIRST[action.first],
+        "ids": ids,
+        "waive": commands.waive(first_id),
+        "waive_for_them": commands.waive(first_id, "THEIR REASON"),
+        "one_more": action.spent + 1,
+        "no_limit": max(NO_LIMIT, action.spent + 1),
+        "detail": action.detail,
+        "quoted": shlex.quote(action.detail),
+        "options": f" {action.detail}".rstrip(),
+        "report": report,
+        "page": f"{report} --format html > {Path(gettempdir(), 'review.html')}",
+    }
+    values |= dict.fromkeys(("piped", "leftovers", "repro", "repro_line"), "")
+    if "-file -" in action.detail:
+        values["piped"] = " (with the same text on stdin)"
+    if action.findings:
+        values["leftovers"] = f"Show the user {ids}, fix none unasked, and ask: now, a separate task, or never? "
+    if action.has_proofs:
+        values["repro"] = f" `{commands.REPRO}` runs the proofs on your fix, and costs no round."
+        values["repro_line"] = f" To run the proofs on your fix:\n  {commands.REPRO}\n"
+    return values

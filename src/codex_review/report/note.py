@@ -1,28 +1,36 @@
 """A result in plain words. The note on disk has all of it, and the frame on stdout as much as fits."""
 
-from codex_review.model import findings as ledger
 from codex_review.model.change import Names, ReviewedChange
-from codex_review.model.record import Finding, Round
+from codex_review.model.record import Round
 from codex_review.model.session import Tokens
-from codex_review.store import files
-from codex_review.text import clip, count, file_name, inert, one_line, some
+from codex_review.report import finding
+from codex_review.text import count, inert, one_line, some
 from codex_review.workflow.result import Result
 
+_MOST_LISTED = 12
 
-def file_note(result: Result) -> None:
-    note = result.note
-    assert note and result.round
-    note.parent.mkdir(exist_ok=True)
-    if note.exists():
-        older = files.free_stem(note.parent, f"{note.stem}.earlier", ".md")
-        note.rename(note.with_name(f"{older}.md"))
+
+def note(result: Result) -> str:
+    done = result.round
+    assert done
     lines = [f"# {result.phase.capitalize()} review {result.iteration}: {result.status}", ""]
-    lines += [*facts(result), "", quoted(result.round.summary)]
+    lines += [*facts(result), "", quoted(done.summary), *remarks(done, most=1000, limit=100_000)]
     for title, findings in result.sections.items():
-        lines += ["", f"## {title}", *([in_full(finding) for finding in findings] or ["None."])]
-    if result.round.candidates:
-        lines += ["", "## Candidates", *(f"- {line}" for line in candidates(result.round))]
-    files.replace(note, "\n".join(lines) + "\n")
+        lines += ["", f"## {title}", *([finding.in_full(each) for each in findings] or ["None."])]
+    if result.settled:
+        lines += ["", "## Settled in this round", *map(finding.as_settled, result.settled)]
+    if done.candidates:
+        lines += ["", "## Candidates", *(f"- {line}" for line in candidates(done))]
+    return "\n".join(lines) + "\n"
+
+
+def message(result: Result) -> str:
+    """Why there is no verdict."""
+    if result.status != "ESCALATE":
+        return result.message
+    heading = f"The limit of {count(result.limit, result.phase + ' round')} is reached, so nothing was sent."
+    standing = [f"Open: {each.id} [{each.severity}] {one_line(each.title, 120)}" for each in result.blockers[:10]]
+    return "\n".join([heading, *round_lines(result.spent), *standing])
 
 
 def quoted(text: str) -> str:
@@ -33,40 +41,74 @@ def quoted(text: str) -> str:
 def facts(result: Result) -> list[str]:
     done = result.round
     assert done
-    cost = "the stored answer to an identical request" if done.stored else spending(done.seconds, done.tokens)
-    lines = [f"Reviewer: {done.reviewer} ({cost})", *(scope_lines(done.extent) if done.extent else ())]
-    if done.extent and done.extent.edited_meanwhile.total:
-        lines.append(f"Edited while the round ran, and not reviewed: {names(done.extent.edited_meanwhile)}")
+    lines = []
+    if result.by_waiver:
+        lines.append("Approved by the user's waiver. The reviewer had requested changes.")
+    lines.append(reviewer_line(done))
+    if done.change:
+        lines += scope_lines(done.change)
+    lines += _listed({"Project rules": done.rules, "Project rules left out": done.rules_left_out})
     lines += pass_lines(done)
     for status in ("fixed", "withdrawn"):
-        if ids := [finding.id for finding in result.settled if finding.status == status]:
+        if ids := [each.id for each in result.settled if each.status == status]:
             lines.append(f"{status.capitalize()}: {some(ids, limit=30)}")
+    lines += [finding.as_settled(each, 400) for each in result.settled if finding.is_fixed_over_its_proof(each)]
     if result.open_elsewhere:
         lines.append(f"Still open in the other phase: {some(result.open_elsewhere, limit=30)}")
     return lines + [f"Note: {one_line(notice, 1000)}" for notice in done.notices]
 
 
-def scope_lines(extent: ReviewedChange) -> list[str]:
-    within = f", only {some(extent.paths)}" if extent.paths else ""
-    size = f"{count(extent.files, 'file')}, +{extent.added:,} -{extent.removed:,} lines"
-    extras = {
-        "Listed only": extent.listed_only,
-        "Not shown; left to the reviewer": extent.not_shown,
-        "Not reviewed (work inside another repository)": extent.nested,
-    }
-    return [
-        f"Scope: {size}, base {one_line(extent.base_name)}{within}",
-        *(f"{title}: {names(listed)}" for title, listed in extras.items() if listed.total),
-    ]
+def reviewer_line(done: Round) -> str:
+    if done.stored:
+        return f"Reviewer: {done.reviewer} (the stored answer to an identical request)"
+    known = [one_line(done.model, 80), spending(done.seconds, done.tokens)]
+    line = f"Reviewer: {done.reviewer} ({', '.join(filter(None, known))})"
+    return f"{line}; sandbox: {done.sandbox}" if done.sandbox else line
+
+
+def remarks(done: Round, most: int = _MOST_LISTED, limit: int = 300) -> list[str]:
+    """What the reviewer says that it ran, what it could not verify, and what it asks."""
+    lines = [f"Ran: {one_line(each, limit)}" for each in done.ran[:most]]
+    lines += [f"Not verified: {one_line(each, limit)}" for each in done.unverified[:most]]
+    if done.question:
+        lines.append(f"Question for the user: {one_line(done.question, max(limit, 1000))}")
+    return lines
+
+
+def scope_lines(change: ReviewedChange) -> list[str]:
+    line = f"Scope: {count(change.files, 'file')}, +{change.added:,} -{change.removed:,} lines"
+    line += f", base {one_line(change.base_name)}"
+    if change.paths:
+        line += f", only {some(change.paths)}"
+    if change.parts > 1:
+        line += f", sent in {change.parts} parts"
+    return [line, *limits(change)]
+
+
+def limits(change: ReviewedChange) -> list[str]:
+    """What a review of this change does not vouch for."""
+    return _listed(
+        {
+            "Listed only": change.listed_only,
+            "Not shown; left to the reviewer": change.not_shown,
+            "Not UTF-8, so shown garbled (set working-tree-encoding in .gitattributes, or save as UTF-8)": (
+                change.undecodable
+            ),
+            "Masked for the reviewer": change.masked,
+            "A credential is about to be committed, or already is": change.credentials,
+            "Not reviewed (work inside another repository)": change.nested,
+            "Edited while the round ran, and not reviewed": change.edited_meanwhile,
+        }
+    )
 
 
 def pass_lines(done: Round) -> list[str]:
     if not done.passes:
         return []
-    ran = ", ".join(f"{p.name} by {p.reviewer}{' (reused)' * p.reused}" for p in done.passes if not p.failure)
+    ran = [f"{p.name} by {p.reviewer}{' (reused)' if p.reused else ''}" for p in done.passes if not p.failure]
     outcomes = [each.outcome for each in done.candidates]
     tally = ", ".join(f"{outcomes.count(outcome)} {outcome}" for outcome in ("kept", "merged", "refuted"))
-    return [f"Passes: {ran}. Candidates: {tally}", *failed_passes(done)]
+    return [f"Passes: {', '.join(ran)}. Candidates: {tally}", *failed_passes(done)]
 
 
 def failed_passes(done: Round) -> list[str]:
@@ -81,8 +123,13 @@ def candidates(done: Round) -> list[str]:
     ]
 
 
-def names(listed: Names) -> str:
-    return some(listed.first, listed.total)
+def round_lines(rounds: list[Round]) -> list[str]:
+    lines = []
+    for done in rounds[-20:]:
+        blockers = f" ({', '.join(done.blockers[:10])})" if done.blockers else ""
+        summary = one_line(done.summary, 120)
+        lines.append(f"{done.phase.capitalize()} round {done.iteration}: {done.verdict}{blockers}. {summary}")
+    return lines
 
 
 def spending(seconds: float, tokens: Tokens) -> str:
@@ -94,46 +141,5 @@ def duration(seconds: float) -> str:
     return f"{minutes} min {rest} s" if minutes else f"{seconds:.1f} s"
 
 
-def place(finding: Finding) -> str:
-    if not finding.file:
-        return ""
-    return clip(file_name(finding.file), 300) + (f":{finding.line}" if finding.line else "")
-
-
-def marks(finding: Finding) -> list[str]:
-    """What the tool itself knows about a finding."""
-    known = {
-        "place not found": finding.place == "not found",
-        "line corrected": finding.place == "corrected",
-        f"ran (exit {finding.ran.exit_code if finding.ran else 0})": finding.ran is not None,
-        "raised late on unchanged code": finding.late,
-        f"repeats {finding.repeats}{', which the user waived' * finding.repeats_waived}": bool(finding.repeats),
-        "waived by the user": finding.status == "waived",
-    }
-    return [mark for mark, applies in known.items() if applies]
-
-
-def details(finding: Finding) -> dict[str, str]:
-    upheld = ledger.upholdings(finding)
-    parts = {
-        "Waived": finding.last_word() if finding.status == "waived" else "",
-        "Scenario": finding.scenario,
-        "Fix": finding.fix,
-        "Proof" if finding.ran else "Proof (not seen to run)": finding.proof or "",
-        "Output": finding.ran.output if finding.ran else "",
-        "Upheld": upheld[-1] if upheld and finding.status == "open" else "",
-    }
-    return {label: text.strip() for label, text in parts.items() if text.strip()}
-
-
-def in_brief(finding: Finding) -> str:
-    where = f" ({place(finding)})" if finding.file else ""
-    tags = "".join(f" [{mark}]" for mark in marks(finding))
-    return f"- {finding.id} [{finding.severity}] {one_line(finding.title)}{where}{tags}"
-
-
-def in_full(finding: Finding, limit: int = 1_000_000) -> str:
-    rows = [
-        f"  {label}: " + inert(clip(text, limit)).replace("\n", "\n  > ") for label, text in details(finding).items()
-    ]
-    return "\n".join([in_brief(finding), *rows])
+def _listed(lists: dict[str, Names]) -> list[str]:
+    return [f"{title}: {some(names.first, names.total)}" for title, names in lists.items() if names.total]

@@ -6,10 +6,10 @@ from collections import Counter
 from urllib.parse import quote
 
 from codex_review import __version__
-from codex_review.model.record import Finding
-from codex_review.report.history import Record
+from codex_review.model.finding import Finding
 from codex_review.report.note import failed_passes
 from codex_review.text import printable
+from codex_review.workflow.history import Record
 
 _RULES = {
     "critical": ("error", "Must not ship: a wrong result, lost data, a broken access check or a crash."),
@@ -61,7 +61,7 @@ def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
         result["locations"] = [{"physicalLocation": place}]
     if finding.status == "waived":
         result["suppressions"] = [
-            {"kind": "external", "status": "accepted", "justification": printable(finding.last_word())}
+            {"kind": "external", "status": "accepted", "justification": printable(finding.ruling())}
         ]
     return result
 

@@ -1,73 +1,15 @@
-"""Where a branch's review stands."""
+"""A branch's status, in words and as data."""
 
-from msgspec import Struct
-
-from codex_review.approvals.coverage import Coverage, coverage
-from codex_review.model import findings as ledger
-from codex_review.model.record import Cycle
-from codex_review.model.session import Tokens
-from codex_review.report import note
-from codex_review.report.coverage import remedy
+from codex_review.report import coverage, finding, next_step, note
 from codex_review.report.data import finding_data
-from codex_review.report.next_step import next_step, step_for_a_person
 from codex_review.report.table import table
-from codex_review.store import archive, lock
-from codex_review.store.branch import Store
-from codex_review.store.paths import Paths
 from codex_review.text import count, inert, one_line, some
-
-_NO_CYCLE = 'Run `codex-review once` for one review now, or `codex-review init "TASK"` to start a cycle.'
-
-
-class Row(Struct):
-    branch: str
-    task: str
-    state: str
-    phase: str
-    iteration: int
-    max_iterations: int
-    last_status: str
-    blockers: int
-    seconds: float
-    tokens: Tokens
+from codex_review.workflow.standing import Standing
+from codex_review.workflow.status import Row, Status
 
 
-class _Standing:
-    def __init__(self, store: Store, for_a_person: bool = False) -> None:
-        cycle = self.cycle = store.load_settled()
-        self.row = _row(store.paths, cycle) if cycle else None
-        self.coverage: Coverage | None = None if store.distrust else coverage(store)
-        groups = ledger.by_standing(cycle or Cycle())
-        self.blocking, self.waived = groups["Blocking"], groups["Waived by the user"]
-        self.others = groups["Non-blocking"] + groups["Pre-existing"]
-        if store.distrust:
-            self.next = str(store.distrust)
-        elif holder := lock.running(store.paths) or lock.running(Paths(store.paths.location, once=True)):
-            self.next = f"A round is running ({holder.title or holder.command}). To watch it: codex-review wait"
-        elif cycle and cycle.closed and self.coverage and not self.coverage.covered:
-            self.next = remedy(cycle)
-        else:
-            self.next = (step_for_a_person if for_a_person else next_step)(cycle) if cycle else _NO_CYCLE
-
-
-def _row(paths: Paths, cycle: Cycle) -> Row:
-    return Row(
-        branch=paths.branch,
-        task=cycle.task_description,
-        state="running" if lock.running(paths) else "closed" if cycle.closed else "open",
-        phase=cycle.phase,
-        iteration=cycle.iteration,
-        max_iterations=cycle.max_iterations,
-        last_status=cycle.last_review_status,
-        blockers=len(ledger.all_blockers(cycle)),
-        seconds=cycle.seconds,
-        tokens=cycle.tokens,
-    )
-
-
-def status_text(store: Store, for_a_person: bool) -> str:
-    now = _Standing(store, for_a_person)
-    lines = [f"Branch: {one_line(store.paths.branch)}" + ("" if now.row else " (no cycle)")]
+def status_text(now: Status, for_a_person: bool) -> str:
+    lines = [f"Branch: {one_line(now.branch)}"]
     if row := now.row:
         last = f", last status {one_line(row.last_status)}" if row.last_status else ""
         lines += [
@@ -75,40 +17,33 @@ def status_text(store: Store, for_a_person: bool) -> str:
             f"Phase: {one_line(row.phase)} ({row.state}), round {row.iteration}/{row.max_iterations}{last}",
             f"Spent: {note.spending(row.seconds, row.tokens)}",
         ]
-    if now.cycle and now.cycle.failure:
-        lines.append(f"Last attempt, at a {now.cycle.failure.phase} round: {one_line(now.cycle.failure.cause, 1000)}")
-    lines.append(f"Code approval: {_approval(now.coverage)}")
-    for title, findings in (("Blocking", now.blocking), ("Open, not blocking", now.others), ("Waived", now.waived)):
+    else:
+        lines[0] += " (no cycle)"
+    if failure := now.cycle and now.cycle.failure:
+        lines.append(f"Last attempt, at a {failure.phase} round: {one_line(failure.cause, 1000)}")
+    lines.append(f"Code approval: {_approval(now.standing)}")
+    if now.standing and now.standing.coverage.covered:
+        lines += [f"  {coverage.origin(each)}" for each in now.standing.coverage.approvals[-10:]]
+    for title, findings in (("Blocking", now.blocking), ("Open, not blocking", now.other_open), ("Waived", now.waived)):
         if findings:
-            lines += [f"{title} ({len(findings)}):", *map(note.in_brief, findings[:20])]
-    return "\n".join([*lines, f"Next: {inert(now.next)}"])
+            lines += [f"{title} ({len(findings)}):", *map(finding.in_brief, findings[:20])]
+    words = next_step.for_a_person if for_a_person else next_step.for_claude
+    return "\n".join([*lines, f"Next: {inert(words(now.action))}"])
 
 
-def _approval(found: Coverage | None) -> str:
-    if found is None or found.approved is None:
-        return "none"
-    if found.covered:
-        return "covers the working tree"
-    return f"out of date by {count(len(found.differences), 'change')} ({some(found.differences, limit=5)})"
-
-
-def status_data(store: Store) -> dict[str, object]:
-    now = _Standing(store)
+def status_data(now: Status) -> dict[str, object]:
+    found = now.standing and now.standing.coverage
     return {
-        "branch": store.paths.branch,
+        "branch": now.branch,
         "cycle": now.row,
-        "covered": bool(now.coverage and now.coverage.covered),
-        "differences": now.coverage.differences if now.coverage else [],
-        "blocking": [finding_data(finding) for finding in now.blocking],
-        "other_open": [finding_data(finding) for finding in now.others],
-        "waived": [finding_data(finding) for finding in now.waived],
-        "next": now.next,
+        "covered": bool(found and found.covered),
+        "differences": coverage.differences(found) if found else [],
+        "approvals": coverage.approvals_data(found) if found else [],
+        "blocking": [finding_data(each) for each in now.blocking],
+        "other_open": [finding_data(each) for each in now.other_open],
+        "waived": [finding_data(each) for each in now.waived],
+        "next": next_step.for_claude(now.action),
     }
-
-
-def all_branches(store: Store) -> list[Row]:
-    cycles = [] if store.distrust else archive.cycles_about(store.paths, ())
-    return [_row(Paths(store.paths.location, cycle.branch), cycle) for _, cycle in cycles]
 
 
 def branch_table(rows: list[Row]) -> str:
@@ -121,3 +56,12 @@ def branch_table(rows: list[Row]) -> str:
             for r in rows
         ],
     )
+
+
+def _approval(standing: Standing | None) -> str:
+    if standing is None or not standing.coverage.approvals:
+        return "none"
+    if standing.coverage.covered:
+        return "covers the working tree"
+    reasons = coverage.differences(standing.coverage)
+    return f"out of date by {count(len(reasons), 'change')} ({some(reasons, limit=5)})"

@@ -10,8 +10,9 @@ from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.text import Text
 
-from codex_review.model.record import Finding
-from codex_review.report import frame, note
+from codex_review.model.finding import Finding
+from codex_review.report import finding as words
+from codex_review.report import frame, next_step, note
 from codex_review.report.table import wrapped
 from codex_review.store import lock
 from codex_review.store.paths import Paths
@@ -47,11 +48,13 @@ def show_result(result: Result) -> None:
     else:
         console.print(Text("\n".join([*frame.header(result), *note.facts(result)]), "dim"))
         console.print(Padding(Text(inert(result.round.summary).strip()), (1, 0, 0, 2), expand=False))
+        for remark in note.remarks(result.round):
+            console.print(Padding(Text(remark), (0, 0, 0, 2), expand=False))
     for title, findings in result.sections.items():
         console.print(Text.assemble((f"\n## {title}", "bold"), ("" if findings else "  none", "dim")))
         for finding in findings:
             _show_finding(console, finding)
-    step = Text(f"\n{wrapped(f'Next: {inert(result.for_a_person or result.next)}')}")
+    step = Text(f"\n{wrapped(f'Next: {inert(next_step.for_a_person(result.action))}')}")
     step.stylize("bold", 0, len("\nNext:"))
     console.print(step, soft_wrap=True)
     console.print(Text("=== END REVIEW ===", "bold"))
@@ -61,11 +64,11 @@ def show_result(result: Result) -> None:
 def _show_finding(console: Console, finding: Finding) -> None:
     label = (f"\n{finding.id} {finding.severity} ", _SEVERITY_STYLES[finding.severity])
     console.print(Text.assemble(label, (one_line(finding.title), "bold")))
-    tags = " ".join(f"[{mark}]" for mark in note.marks(finding))
+    tags = " ".join(f"[{mark}]" for mark in words.marks(finding))
     if finding.file or tags:
-        console.print(Text.assemble("  ", (note.place(finding), "underline"), (f" {tags}", "dim")), soft_wrap=True)
+        console.print(Text.assemble("  ", (words.place(finding), "underline"), (f" {tags}", "dim")), soft_wrap=True)
     for number, line in enumerate(finding.code.splitlines(), finding.line or 1):
         code = Text.assemble((f"  {number} │ ", "dim"), (inert(line).expandtabs(4), "magenta"))
         console.print(code, overflow="ellipsis", no_wrap=True)
-    for name, text in note.details(finding).items():
+    for name, text in words.details(finding).items():
         console.print(Padding(Text.assemble((f"{name}: ", "dim"), inert(text)), (0, 0, 0, 2), expand=False))

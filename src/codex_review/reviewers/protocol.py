@@ -8,7 +8,6 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session, Tokens
 from codex_review.reviewers.process import RETRY as RETRY
 from codex_review.reviewers.process import Process
@@ -102,7 +101,7 @@ class Sandbox(Protocol):
 
 
 class Reviewer(Protocol):
-    name: ReviewerName
+    name: str
 
     @property
     def abilities(self) -> str:

@@ -1,16 +1,28 @@
-"""Getting one usable answer out of one session."""
+"""Getting usable answers out of one session."""
 
 import re
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import prompt
-from codex_review.prompts.answer import Answer, Expected, Unusable
-from codex_review.reviewers.protocol import RETRY, Command, Reviewer, SessionLost, Turn, Workspace
+from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer, Unusable
+from codex_review.reviewers.protocol import RETRY, InstructionsRefused, Reviewer, SessionLost, Turn, Workspace
 from codex_review.store import files
 from codex_review.text import one_line
+
+
+class Objection(Struct, frozen=True):
+    """Findings of a usable answer that the reviewer is asked to correct or withdraw."""
+
+    problem: str
+    claims: list[Claim]
+
+
+Critic = Callable[[Answer], Objection | None]
 
 
 class Conversation:
@@ -21,61 +33,111 @@ class Conversation:
         self.session = session
         self.workspace = workspace
         self.tokens = Tokens()
-        self.commands: list[Command] = []
+        self.model = ""
         self.has_read = False
+        # Masked.
         self.replies: list[str] = []
         self.notices: list[str] = []
 
-    def answer(self, compose: Callable[[Session], str], expected: Expected) -> Answer:
-        """`compose` writes the prompt for a session, with as much history as that session lacks."""
+    def review(
+        self, compose: Callable[[Session], Sequence[str]], expected: Expected, critic: Critic = lambda _: None
+    ) -> Answer:
+        """`compose` writes the messages for a session, with as much history as that session lacks."""
         try:
-            answer = self._with_one_repair(compose(self.session), expected, "prompt")
+            return self._in_parts(compose(self.session), expected, critic, "")
         except SessionLost as lost:
-            if not (self.session.ours and self.session.briefed):
+            if not (self.session.ours and (self.session.briefed or isinstance(lost, InstructionsRefused))):
                 raise
             self.notices.append(
                 f"{lost.cause} The review went on in a new session, rebuilt from the task, "
                 "the approved plan and the findings."
             )
-            self.session, self.commands, self.has_read = Session(), [], False
-            answer = self._with_one_repair(compose(self.session), expected, "rebuilt.prompt")
-        if answer.verdict == "CANNOT_REVIEW":
-            raise self.reviewer.sandbox_fault(self.workspace) or ReviewError(
-                f"The reviewer could not review the work: {one_line(answer.summary, 1500)}",
-                f"Remove that obstacle, then {RETRY}.",
-            )
-        return answer
+        self.session, self.has_read = Session(), False
+        return self._in_parts(compose(self.session), expected, critic, "rebuilt.")
 
     def say(self, text: str, expected: Expected | None, saved_as: str) -> Turn:
-        files.replace(self.beside_log(f"{saved_as}.md"), text)
+        mask = self.workspace.mask
+        files.replace(self.workspace.log.with_suffix(f".{saved_as}.md"), text)
         turn = self.reviewer.ask(text, expected.schema() if expected else None, self.session, self.workspace)
         self.tokens += turn.tokens
-        self.commands += turn.commands
+        self.model = turn.model or self.model
         self.has_read |= turn.has_read
-        self.replies += filter(None, [turn.answer or turn.reply])
+        if reply := turn.answer or turn.reply:
+            self.replies.append(mask(reply))
         self.session.briefed |= turn.answer is not None or turn.failure is None
         return turn
 
-    def beside_log(self, suffix: str) -> Path:
-        return self.workspace.log.with_suffix(f".{suffix}")
+    def _in_parts(self, messages: Sequence[str], expected: Expected, critic: Critic, prefix: str) -> Answer:
+        """The last answer, with the findings of the earlier parts after its own."""
+        earlier: list[Answer] = []
+        for number, message in enumerate(messages[:-1], 1):
+            partial = replace(expected, candidates=(), partial=True, has_blockers=bool(earlier))
+            name = f"{prefix}prompt" if number == 1 else f"{prefix}part{number}.prompt"
+            earlier.append(self._answer(message, partial, critic, name))
+        claims = [claim for each in earlier for claim in each.findings]
+        name = f"{prefix}part{len(messages)}.prompt" if earlier else f"{prefix}prompt"
+        last = self._answer(messages[-1], replace(expected, has_blockers=bool(claims)), critic, name)
+        findings = list(last.findings)
+        for claim in claims:
+            if not any(_is_same(claim, each) for each in findings):
+                findings.append(claim)
+        answers = [*earlier, last]
+        return replace(
+            last,
+            findings=findings,
+            ran=list(dict.fromkeys(line for each in answers for line in each.ran)),
+            unverified=list(dict.fromkeys(line for each in answers for line in each.unverified)),
+            question=" ".join(dict.fromkeys(each.question for each in answers if each.question)) or None,
+        )
 
-    def _with_one_repair(self, text: str, expected: Expected, saved_as: str) -> Answer:
+    def _answer(self, text: str, expected: Expected, critic: Critic, saved_as: str) -> Answer:
+        """There is one repair turn: for an answer that is unusable, or else for what the critic objects to."""
         try:
-            return self._read(self.say(text, expected, saved_as), expected)
+            answer = self._read(self.say(text, expected, saved_as), expected)
         except Unusable as problem:
-            repair = prompt.template("repair", problem=str(problem))
-            self.notices.append(f"The first reply needed a repair turn: {one_line(str(problem))}")
-        was_serious = re.search(r'"severity"\s*:\s*"(critical|important)"', self.replies[-1] if self.replies else "")
+            return self._repaired(str(problem), expected, saved_as)
+        objection = critic(answer)
+        return self._corrected(answer, objection, expected, saved_as) if objection else answer
+
+    def _repaired(self, problem: str, expected: Expected, saved_as: str) -> Answer:
+        self.notices.append(f"The first reply needed a repair turn: {one_line(self.workspace.mask(problem))}")
+        was_serious = self.replies and re.search(r'"severity"\s*:\s*"(critical|important)"', self.replies[-1])
         try:
-            answer = self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
+            answer = self._ask_again(problem, expected, saved_as)
             if was_serious and answer.verdict == "APPROVED" and not answer.findings:
                 raise Unusable("it dropped the findings of the first reply.")
             return answer
-        except Unusable as problem:
+        except Unusable as again:
+            reason = one_line(self.workspace.mask(str(again)))
             raise ReviewError(
-                f"The reviewer gave no usable answer, also when asked again: {one_line(str(problem))}",
+                f"The reviewer gave no usable answer, also when asked again: {reason}",
                 "Run the same command again.",
             ) from None
+
+    def _corrected(self, first: Answer, objection: Objection, expected: Expected, saved_as: str) -> Answer:
+        """The turn may change the findings in question. Whatever else it drops or softens stays as it was."""
+        try:
+            second = self._ask_again(objection.problem, expected, saved_as)
+        except (Unusable, ReviewError):
+            self.notices.append("A blocker's proof passed, and the reviewer gave no usable answer about that.")
+            return first
+        findings = list(second.findings)
+        for claim in first.findings:
+            position = next((n for n, each in enumerate(findings) if _is_same(claim, each)), None)
+            if claim in objection.claims:
+                if position is None and not any(each.file == claim.file for each in findings):
+                    title = one_line(self.workspace.mask(claim.title), 120)
+                    self.notices.append(f"Withdrawn by the reviewer, since its proof passed: {title}")
+            elif position is None:
+                findings.append(claim)
+            else:
+                findings[position] = claim
+        kept = second if isinstance(second, MergedAnswer) else replace(first, summary=second.summary)
+        return replace(kept, findings=findings, rulings=first.rulings)
+
+    def _ask_again(self, problem: str, expected: Expected, saved_as: str) -> Answer:
+        repair = prompt.template("repair", problem=self.workspace.mask(problem))
+        return self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
 
     def _read(self, turn: Turn, expected: Expected) -> Answer:
         try:
@@ -84,6 +146,15 @@ class Conversation:
             if turn.failure:
                 raise turn.failure from None
             raise
+        if answer.verdict == "CANNOT_REVIEW":
+            raise self.reviewer.sandbox_fault(self.workspace) or ReviewError(
+                f"The reviewer could not review the work: {one_line(self.workspace.mask(answer.summary), 1500)}",
+                f"Remove that obstacle, then {RETRY}.",
+            )
         if turn.failure:
             self.notices.append(f"The answer arrived whole, and then the run failed: {turn.failure.cause}")
         return answer
+
+
+def _is_same(one: Claim, other: Claim) -> bool:
+    return (one.title, one.file, one.line) == (other.title, other.file, other.line)

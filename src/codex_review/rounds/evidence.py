@@ -1,91 +1,105 @@
-"""Checking what a finding says about its place and its proof."""
+"""Checking what the reviewer claims: a finding's place, its proof, and that it was there before."""
 
-import copy
-import posixpath
-import re
-from collections.abc import Sequence
-from pathlib import Path
+import msgspec
+from msgspec.structs import replace
 
-from msgspec.structs import asdict
-
-from codex_review.change import kinds
-from codex_review.change.subject import Subject
-from codex_review.model.record import Finding, Phase, Proof
+from codex_review.approvals import tracing
+from codex_review.git.blobs import blob_of
+from codex_review.git.hunks import hunks
+from codex_review.git.objects import Change, Objects
+from codex_review.model.finding import Finding, Trace
+from codex_review.platforms import repository_path
 from codex_review.prompts.answer import Claim
-from codex_review.reviewers.protocol import Command
-from codex_review.store.reading import read_text
-from codex_review.text import clip
+from codex_review.rounds import places
+from codex_review.rounds.proofs import Prover
+from codex_review.rounds.spec import Spec
+from codex_review.secrets.masker import Masker
+from codex_review.secrets.structs import masked
+
+_RENAME_CANDIDATES = 200
 
 
-def checked_finding(claim: Claim, phase: Phase, root: Path, subject: Subject, commands: Sequence[Command]) -> Finding:
-    finding = Finding(phase=phase, **asdict(claim))
-    finding.line = claim.line if claim.line and 0 < claim.line < 2**31 else None
-    finding.file = posixpath.normpath(claim.file).removeprefix(f"{root.as_posix()}/") if claim.file else None
-    if finding.file:
-        _check_place(finding, finding.quote, subject.cited(finding.file))
-        finding.quote = (
-            kinds.mask_keys(claim.quote) if claim.quote and not kinds.has_secret_name(finding.file) else None
+class Evidence:
+    def __init__(self, spec: Spec, objects: Objects, prover: Prover, masker: Masker) -> None:
+        self._spec = spec
+        self._prover = prover
+        self._masker = masker
+        self._objects = objects
+
+    def finding(self, claim: Claim) -> Finding:
+        safe = masked(claim, self._masker)
+        finding = Finding(phase=self._spec.pending.phase, **msgspec.structs.asdict(safe))
+        finding = replace(
+            finding,
+            file=repository_path(safe.file, self._objects.location.root) if safe.file else None,
+            line=safe.line if safe.line and 0 < safe.line < 2**31 else None,
         )
-    finding.ran = _proof(claim.proof, commands, root)
-    return finding
+        if finding.file:
+            finding = places.located(finding, self._spec.work.source(finding.file), self._masker)
+        if claim.proof and claim.proof.strip():
+            reproduction = self._prover.prove(claim.proof)
+            finding = replace(finding, reproduction=reproduction, proof_masked=safe.proof != claim.proof)
+        if finding.pre_existing and (reason := self._why_not_pre_existing(finding)):
+            finding = replace(finding, pre_existing=False, not_pre_existing=reason)
+        return replace(finding, trace=self._trace(finding))
 
+    def brought_up_to_date(self, finding: Finding) -> Finding:
+        """An earlier finding of this phase, on its present line. If it is open, its proof is run again."""
+        if finding.phase != self._spec.pending.phase or finding.status == "withdrawn":
+            return finding
+        if finding.file and self._spec.change:
+            moved = places.followed(finding, self._spec.work.source(finding.file), self._objects, self._masker)
+            finding = moved if finding.status == "open" else replace(moved, fix_diff=finding.fix_diff)
+        if finding.status == "open" and finding.is_rerunnable and self._spec.change:
+            finding = replace(finding, rerun=self._prover.rerun(finding.proof or ""))
+        return finding
 
-def follow(finding: Finding, subject: Subject) -> None:
-    """Keep an open finding on its code when the lines around it move."""
-    if finding.file and finding.code:
-        moved = copy.copy(finding)
-        _check_place(moved, finding.code, subject.cited(finding.file))
-        finding.line = moved.line
+    def retraced(self, finding: Finding, is_fixed: bool) -> Finding:
+        """An open finding, once the reviewer's ruling on it is known."""
+        change = self._spec.change
+        if not is_fixed:
+            return replace(finding, trace=tracing.renewed(finding.trace, self._trace(finding)))
+        present = {each.path: blob_of(each.new) for each in change.own_changes} if change else {}
+        if finding.trace and tracing.is_restored(finding.trace, present):
+            # The fix is elsewhere, so these files being as they were says nothing.
+            return replace(finding, trace=None)
+        return finding
 
+    def _trace(self, finding: Finding) -> Trace:
+        change = self._spec.change
+        if change is None:
+            return Trace(branch="", plan=self._spec.work.digest)
+        in_round = tracing.Edits(change.branch.blobs, change.snapshot.work)
+        in_branch = tracing.Edits(change.branch.blobs, change.own_changes)
+        return tracing.trace_of(finding, change.branch.name, change.point.own, in_round, in_branch)
 
-def _check_place(finding: Finding, quote: str | None, text: str | bool) -> None:
-    if isinstance(text, bool):
-        finding.place = "unchecked" if text else "not found"
-        return
-    lines = text.removesuffix("\n").split("\n")
-    quoted = [_squeezed(line) for line in (quote or "").split("\n") if line.strip()]
-    if quoted:
-        whole = _squeezed(text)
-        is_there = all(part in whole for part in quoted)
-        matches = [n for n, line in enumerate(lines, 1) if is_there and quoted[0] in _squeezed(line)]
-    elif finding.line:
-        matches = [finding.line] if finding.line <= len(lines) else []
-    else:
-        finding.place = "confirmed"
-        return
-    if not matches:
-        finding.place = "not found"
-        return
-    nearest = min(matches, key=lambda number: abs(number - (finding.line or 0)))
-    finding.place = "corrected" if finding.line not in (None, nearest) else "confirmed"
-    finding.line = nearest
-    shown = lines[nearest - 1 : nearest - 1 + min(max(len(quoted), 1), 5)]
-    finding.code = kinds.mask_keys("\n".join(clip(line.rstrip(), 300) for line in shown))
+    def _why_not_pre_existing(self, finding: Finding) -> str:
+        change, proof = self._spec.change, finding.reproduction
+        if change is None:
+            return ""
+        if proof and proof.base and (proof.change.outcome, proof.base.outcome) == ("failed", "passed"):
+            return "its proof passes on the base"
+        for changes in (change.own_changes, change.snapshot.work):
+            if reason := self._added_by(changes, finding):
+                return reason
+        return ""
 
+    def _added_by(self, changes: list[Change], finding: Finding) -> str:
+        change = next((each for each in changes if each.path == finding.file), None)
+        if change is None or change.new is None:
+            return ""
+        before = blob_of(change.old) or self._moved_from(change, changes)
+        if not before:
+            return "this branch added the file"
+        if finding.line and any(finding.line in hunk.new for hunk in hunks(self._objects, before, change.new.id) or ()):
+            return "this branch added the line"
+        return ""
 
-def _proof(named: str | None, commands: Sequence[Command], root: Path) -> Proof | None:
-    """Only the very command earns the mark: its exit code says nothing about a part of it."""
-    wanted = _squeezed(named or "").strip("`")
-    for command in reversed(commands):
-        if wanted and _squeezed(command.text) == wanted:
-            return Proof(command.exit_code, "" if _may_show_secrets(command, root) else kinds.mask_keys(command.output))
-    return None
-
-
-def _may_show_secrets(command: Command, root: Path) -> bool:
-    """It names a file of secrets, or `grep -r` does in its output, or it printed a credential from one."""
-    named = re.split(r"""[\s'"<>|;()=]+""", command.text) + re.findall(r"(?m)^([^\s:]+):", command.output)
-    if any(map(kinds.has_secret_name, named)):
-        return True
-    files = (path for path in root.iterdir() if kinds.has_secret_name(path.name) and path.is_file())
-    texts = (read_text(path) or "" for path in files if path.stat().st_size <= kinds.LARGE_BYTES)
-    settings = (pair for text in texts for pair in re.findall(r"""(\w{1,100}) ?=["' ]*([^\s"']{4,})""", text))
-    return any(
-        value in command.output
-        for name, value in settings
-        if len(value) >= 16 or re.search(r"(?i)key|token|secret|pass|pwd", name)
-    )
-
-
-def _squeezed(text: str) -> str:
-    return " ".join(text.split())
+    def _moved_from(self, added: Change, changes: list[Change]) -> str:
+        """The blob of a deleted file that most of an added one is made of."""
+        assert self._spec.change
+        blobs = self._spec.change.branch.blobs
+        deleted = [each.old for each in changes if each.new is None][:_RENAME_CANDIDATES]
+        blobs.fetch([added.new, *deleted])
+        nearest = min(deleted, key=lambda old: blobs.distance(old, added.new), default=None)
+        return blob_of(nearest) if blobs.distance(nearest, added.new) < blobs.distance(None, added.new) else ""

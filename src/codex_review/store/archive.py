@@ -1,8 +1,8 @@
-"""Past cycles, and finding the ones that judged given content without opening them all."""
+"""Past cycles, and the other branches' present ones."""
 
 import os
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,17 +32,15 @@ def archive(paths: Paths, cycle: Cycle | None, final_verdict: str | None = None)
     """Move the branch's directory to the archive with one rename. `cycle` is None for a damaged one."""
     directory = paths.home
     summary = summarise(cycle, directory) if cycle else Summary(final_verdict="DAMAGED")
-    summary.branch, summary.archived_at = paths.branch, now()
+    summary.branch, summary.archived_at = paths.branch, now().at
     summary.final_verdict = final_verdict or summary.final_verdict
     files.replace(directory / SUMMARY, files.as_json(summary))
     paths.archive.mkdir(exist_ok=True)
     while True:
         stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
         target = paths.archive / files.free_stem(paths.archive, stamp, "")
-        if cycle and not cycle.once:
-            _index(paths, cycle, target.name)
         try:
-            directory.rename(target)
+            files.rename(directory, target)
         except OSError:
             if target.exists():  # Another branch took the name just now.
                 continue
@@ -56,17 +54,6 @@ def summarise(cycle: Cycle, directory: Path) -> Summary:
     plan, code = (len(list(directory.glob(f"notes/{phase}-review-*.md"))) for phase in ("plan", "code"))
     verdict = "APPROVED" if cycle.closed else cycle.last_review_status
     return Summary("", cycle.task_description, cycle.session_id, plan, code, plan + code, verdict)
-
-
-def _index(paths: Paths, cycle: Cycle, name: str) -> None:
-    """One line: the directory, then the branch, trees and commits by which it can be looked up."""
-    keys = {key for each in cycle.rounds if each.extent for key in (each.extent.tree, each.extent.head) if key}
-    if cycle.approvals:
-        keys.add(f"refs/heads/{paths.branch}")
-    if keys:
-        with paths.verdict_index.open("ab") as index:
-            # The line break comes first, so that a line cut short by a full disk spoils no other.
-            index.write(f"\n{name} {' '.join(sorted(keys))}".encode())
 
 
 def archived(paths: Paths) -> list[str]:
@@ -92,23 +79,21 @@ def _folders(directory: Path) -> list[str]:
 
 def open_cycles_elsewhere(paths: Paths) -> list[Cycle]:
     """Most recently started first."""
-    found = [cycle for directory, cycle in cycles_about(paths, ()) if directory != paths.home and not cycle.closed]
+    found = [cycle for directory, cycle in present_cycles(paths) if directory != paths.home and not cycle.closed]
     return sorted(found, key=lambda cycle: cycle.started_at, reverse=True)
 
 
-def cycles_about(paths: Paths, keys: Collection[str], most: int = 20) -> Iterator[tuple[Path, Cycle]]:
-    """Every branch's present cycle, and the newest archived ones that are indexed under each key."""
-    directories = dict.fromkeys(branch_directories(paths))
-    lines = paths.verdict_index.read_bytes().split(b"\n") if keys and paths.verdict_index.exists() else []
-    quota = dict.fromkeys(keys, most)
-    for line in reversed(lines):
-        name, *indexed = line.decode(errors="replace").split(" ")
-        for key in indexed:
-            if quota.get(key) and name.replace(".", "").isalnum():
-                quota[key] -= 1
-                directories[paths.archive / name] = None
+def present_cycles(paths: Paths) -> Iterator[tuple[Path, Cycle]]:
+    """Each branch's cycle."""
+    return _readable(branch_directories(paths))
+
+
+def archived_cycles(paths: Paths) -> Iterator[tuple[Path, Cycle]]:
+    return _readable(paths.archive / name for name in archived(paths))
+
+
+def _readable(directories: Iterable[Path]) -> Iterator[tuple[Path, Cycle]]:
     for directory in directories:
-        # A damaged or newer record vouches for nothing.
         with suppress(ReviewError):
-            if (cycle := read_cycle(directory)) and not cycle.once:
+            if cycle := read_cycle(directory):
                 yield directory, cycle

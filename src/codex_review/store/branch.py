@@ -8,12 +8,13 @@ from pathlib import Path
 
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
-from codex_review.model.record import Cycle
+from codex_review.model import transitions
+from codex_review.model.record import Cycle, now
 from codex_review.store import files, lock
 from codex_review.store.mirror import write_mirror
 from codex_review.store.paths import OWNER, RECORD, Paths, owners
 from codex_review.store.reading import read_cycle
-from codex_review.store.trust import distrust
+from codex_review.store.trust import distrust, tracked_files
 
 
 def refuse_reviewer() -> None:
@@ -33,14 +34,18 @@ class Store:
         self.paths = paths
 
     @cached_property
+    def tracked(self) -> list[str]:
+        return tracked_files(self.paths)
+
+    @cached_property
     def distrust(self) -> ReviewError | None:
-        return distrust(self.paths)
+        return distrust(self.paths, self.tracked)
 
     def load(self) -> Cycle | None:
         return None if self.distrust else read_cycle(self.paths.directory)
 
     def load_or_blank(self) -> Cycle:
-        return self.load() or Cycle(max_iterations=load_config(self.paths.config).max_iterations)
+        return self.load() or transitions.blank(load_config(self.paths.config).max_iterations, now())
 
     def load_settled(self) -> Cycle | None:
         """The cycle as the next writer will see it, if a round was killed since the last one."""
@@ -60,8 +65,10 @@ class Store:
     def writing(self, command: str) -> Iterator[lock.Hold]:
         """Hold the branch, having cleared up after a writer that was killed."""
         self.require_writable()
-        self._make_root()
-        with lock.hold(self.paths, command) as hold:
+        missing = [each for each in (self.paths.run, self.paths.run.parent, self.paths.root) if not each.exists()]
+        self.paths.run.mkdir(parents=True, exist_ok=True)
+        with lock.hold(self.paths, command, lambda: self._remove_if_unused(missing)) as hold:
+            self._make_root()
             if self.paths.directory == self.paths.staged:
                 self.promote_staged()
             files.remove_tree(self.paths.staged)
@@ -88,7 +95,7 @@ class Store:
     def save(self, cycle: Cycle, directory: Path | None = None) -> None:
         """Replacing the record is the only commit point."""
         directory = directory or self.claim()
-        cycle.branch = self.paths.branch
+        cycle = transitions.assign(cycle, self.paths.branch)
         files.replace(directory / RECORD, files.as_json(cycle), durable=True)
         # The change is made, so it must not be reported as failed. The next writer repairs these.
         with suppress(OSError):
@@ -103,14 +110,14 @@ class Store:
     def promote_staged(self) -> None:
         home = self.paths.home
         if not home.exists():
-            self.paths.staged.rename(home)
+            files.rename(self.paths.staged, home)
             return
         # The directory held no cycle, but it may hold the user's files. What the record needs goes in
         # before it, and what follows from it goes in after.
         self.claim()
         order = {RECORD: 1, "state.json": 2, "STATUS.md": 2}
         for path in sorted(self.paths.staged.iterdir(), key=lambda path: order.get(path.name, 0)):
-            path.replace(home / path.name)
+            files.rename(path, home / path.name)
         self.paths.staged.rmdir()
 
     def _repair(self, killed: lock.Holder) -> None:
@@ -120,6 +127,16 @@ class Store:
             return  # The command itself reports that, or archives it.
         if cycle:
             self.save(after_kill(cycle, killed))
+
+    def _remove_if_unused(self, made: list[Path]) -> None:
+        """A refused command changes nothing, also where it had to make a place for its lock."""
+        own_files = {self.paths.run: "lock", self.paths.root: ".gitignore"}
+        for directory in made:
+            if set(os.listdir(directory)) - {own_files.get(directory)} or self.paths.directory.exists():
+                return
+            for path in directory.iterdir():
+                path.unlink()
+            directory.rmdir()
 
     def _make_root(self) -> None:
         self.paths.root.mkdir(exist_ok=True)
@@ -133,5 +150,5 @@ def after_kill(cycle: Cycle, killed: lock.Holder) -> Cycle:
     """A round that died before its commit counts as a failed one."""
     failure = killed.failure()
     if failure and cycle.last_attempt != killed.attempt:
-        cycle.fail(killed.attempt, failure)
+        return transitions.fail(cycle, killed.attempt, failure, now())
     return cycle

@@ -3,14 +3,16 @@
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import msgspec
 from msgspec import Struct, field
 
 from codex_review.errors import ReviewError
-from codex_review.model.record import Failure, Phase
+from codex_review.model import commands
+from codex_review.model.finding import Phase
+from codex_review.model.record import Failure
 from codex_review.store import files
 from codex_review.store.paths import Paths
 
@@ -68,10 +70,11 @@ class Hold:
 
 
 @contextmanager
-def hold(paths: Paths, command: str) -> Iterator[Hold]:
+def hold(paths: Paths, command: str, before_release: Callable[[], None]) -> Iterator[Hold]:
     from filelock import FileLock, Timeout
 
-    paths.run.mkdir(parents=True, exist_ok=True)
+    from codex_review.store import scratch
+
     lock = FileLock(paths.run / "lock")
     try:
         lock.acquire(timeout=_PATIENCE_SECONDS, poll_interval=0.01)
@@ -80,13 +83,13 @@ def hold(paths: Paths, command: str) -> Iterator[Hold]:
     try:
         abandoned = last_holder(paths)
         _end_reviewers(abandoned)
-        files.remove_tree(paths.scratch)
-        paths.scratch.mkdir()
+        scratch.clear(paths)
         yield Hold(paths, command, abandoned)
     finally:
         with suppress(OSError):  # The next writer tries again.
             (paths.run / "holder.json").unlink(missing_ok=True)
-            files.remove_tree(paths.scratch)
+            scratch.clear(paths)
+            before_release()
         lock.release()
 
 
@@ -130,6 +133,6 @@ def _busy(paths: Paths) -> ReviewError:
     who = "another codex-review command"
     if holder:
         who = f"`codex-review {holder.command}` (pid {holder.pid}, for {time.time() - holder.since:.0f} s)"
-    wait = "Run `codex-review wait` for its result"
+    wait = f"Run `{commands.WAIT}` for its result"
     cancel = f" To cancel it instead, the user can run `kill {holder.pid}`." if holder else ""
     return ReviewError(f"Branch {paths.branch} is busy: it is held by {who}.", f"{wait}, then try again.{cancel}")

@@ -37,7 +37,7 @@ def _mirror_plan(directory: Path, latest: Path) -> None:
         text = shown.read_bytes()
         stored = (latest, *directory.glob("codex-plan-*.request.md"), *directory.glob("plan-edited*.md"))
         if not any(path.stat().st_size == len(text) and path.read_bytes() == text for path in stored):
-            shown.rename(directory / f"{files.free_stem(directory, 'plan.earlier', '.md')}.md")
+            files.rename(shown, directory / f"{files.free_stem(directory, 'plan.earlier', '.md')}.md")
     files.replace(shown, latest.read_bytes())
 
 

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from codex_review.git.location import Location
+from codex_review.platforms import folder_name
 
 RECORD = "cycle.json"
 OWNER = "branch.txt"
@@ -25,18 +26,17 @@ class Paths:
         self.root = location.main_checkout / ".codex-review"
         self.config = self.root / "config.env"
         self.archive = self.root / "archive"
+        self.ledger = location.common_dir / "codex-review" / "ledger.json"
+        self.approved_objects = self.ledger.with_name(OBJECTS)
         # No branch name starts with a dot, so these cannot be a branch's directory.
-        self.verdict_index = self.root / ".verdicts"
         self.stopped = self.root / ".stopped"
         self._slug = self.branch.replace("/", "-")
-        shortened = self._slug.encode()[:_NAME_BYTES].decode(errors="ignore")
+        shortened = folder_name(self._slug).encode()[:_NAME_BYTES].decode(errors="ignore")
         # Claude Code refuses to read a path with a digit after a tilde, which could be a Windows short name.
         self._unique = f"{shortened}~id{zlib.crc32(self.branch.encode()):08x}"
         self.run = self.root / ".run" / (self._unique + "~once" * once)
         self.staged = self.run / "staged"
-        self.scratch = self.run / "scratch"
         self.passes = self.run / "passes"
-        self.large_ids = self.run / "large-files.json"
 
     @property
     def home(self) -> Path:
@@ -45,7 +45,7 @@ class Paths:
             return self.run / "review"
         plain, unique = self.root / self._slug, self.root / self._unique
         unusable = self._slug.lower() in _RESERVED or len(self._slug.encode()) > _NAME_BYTES
-        if unusable or os.path.lexists(unique):
+        if unusable or folder_name(self._slug) != self._slug or os.path.lexists(unique):
             return unique
         claimed = owners(plain)
         return unique if claimed and self.branch not in claimed else plain

@@ -1,15 +1,18 @@
 """Reading a cycle's directory, ours or one that the shell plugin wrote."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from codex_review.errors import ReviewError
-from codex_review.model.record import FORMAT, STATE_FIELDS, Cycle, Outcome, Phase, Verdict
+from codex_review.model import commands
+from codex_review.model.finding import Phase
+from codex_review.model.record import FORMAT, STATE_FIELDS, Cycle, Decision
 from codex_review.store.paths import RECORD, owners
 from codex_review.text import decode
 
-_OUTCOMES: tuple[Outcome, ...] = ("APPROVED", "CHANGES_REQUESTED")
+_DECISIONS: tuple[Decision, ...] = ("APPROVED", "CHANGES_REQUESTED")
 _PHASES: dict[str, Phase] = {"plan": "plan", "implementing": "plan", "code": "code"}
 
 
@@ -19,12 +22,22 @@ class Damaged(ReviewError):
     def __init__(self, path: Path, reason: object) -> None:
         super().__init__(
             f"{path} is damaged ({reason}), so nothing in it is trusted.",
-            'Run `codex-review init "TASK"`: it archives the damaged cycle as it is and starts a new one.',
+            f"Run `{commands.INIT}`: it archives the damaged cycle as it is and starts a new one.",
         )
 
 
 class _Header(msgspec.Struct):
     format: int
+
+
+def format_of(data: bytes, path: Path, newest: int) -> int:
+    version = msgspec.json.decode(data, type=_Header).format
+    if version > newest:
+        raise ReviewError(
+            f"{path} has format {version}, from a newer codex-review. This one reads format {newest}.",
+            "Upgrade it: `uv tool upgrade codex-review` or `pipx upgrade codex-review`.",
+        )
+    return version
 
 
 def read_cycle(directory: Path) -> Cycle | None:
@@ -40,32 +53,42 @@ def read_cycle(directory: Path) -> Cycle | None:
 
 
 def _parse_record(data: bytes, path: Path) -> Cycle:
-    version = msgspec.json.decode(data, type=_Header).format
-    if version > FORMAT:
-        raise ReviewError(
-            f"{path} has format {version}, from a newer codex-review. This one reads format {FORMAT}.",
-            "Upgrade it: `uv tool upgrade codex-review` or `pipx upgrade codex-review`.",
-        )
-    return msgspec.json.decode(data, type=Cycle)
+    cycle = msgspec.json.decode(data, type=Cycle) if format_of(data, path, FORMAT) == FORMAT else _migrated(data)
+    if reason := cycle.inconsistency():
+        raise ValueError(reason)
+    return cycle
+
+
+def _migrated(data: bytes) -> Cycle:
+    from codex_review.store.migration import from_format_1
+
+    try:
+        return msgspec.convert(from_format_1(msgspec.json.decode(data)), Cycle)
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"it is not a whole record: {error}") from None
 
 
 def _take_over(data: bytes, path: Path) -> Cycle:
     """The shell plugin's verdict names no content, so it is carried over as a word only."""
-    state = msgspec.json.decode(data.decode("utf-8-sig"), type=dict[str, object])
+    from codex_review.store.migration import stable_id
+
+    state = msgspec.json.decode(data.decode("utf-8-sig"), type=dict[str, Any])
     fields = {name: state[name] for name in STATE_FIELDS if state.get(name) is not None}
-    cycle = msgspec.convert({"reviews_completed": fields.get("iteration", 0)} | fields, Cycle, strict=False)
-    cycle.branch = next(iter(owners(path.parent)), path.parent.name)
-    cycle.counted_phase = _PHASES.get(cycle.phase)
-    cycle.closed = cycle.phase == "code" and cycle.last_review_status == "APPROVED"
-    cycle.claude_session = read_word(path.with_name("current_session.txt"))
+    fields.setdefault("reviews_completed", fields.get("iteration", 0))
+    fields["branch"] = next(iter(owners(path.parent)), path.parent.name)
+    fields["id"] = stable_id(fields)
+    fields["counted_phase"] = _PHASES.get(str(fields.get("phase")))
+    fields["closed"] = (fields.get("phase"), fields.get("last_review_status")) == ("code", "APPROVED")
+    fields["claude_session"] = read_word(path.with_name("current_session.txt"))
     status, phase = read_verdict(path.parent), _PHASES.get(read_word(path.with_name("verdict.phase")))
-    cycle.verdict = Verdict(status, phase) if status and phase else None
-    return cycle
+    if status and phase:
+        fields["verdict"] = {"status": status, "phase": phase}
+    return msgspec.convert(fields, Cycle, strict=False)
 
 
-def read_verdict(directory: Path) -> Outcome | None:
+def read_verdict(directory: Path) -> Decision | None:
     word = read_word(directory / "verdict.txt")
-    return next((outcome for outcome in _OUTCOMES if outcome == word), None)
+    return next((decision for decision in _DECISIONS if decision == word), None)
 
 
 def read_word(path: Path) -> str:

@@ -10,14 +10,13 @@ from codex_review.git.command import Git
 from codex_review.store.paths import OBJECTS, Paths
 from codex_review.text import file_name
 
-_MAY_BE_TRACKED = (".codex-review/config.env", ".codex-review/.gitignore")
+CONFIG = ".codex-review/config.env"
+_MAY_BE_TRACKED = (CONFIG, ".codex-review/.gitignore")
 
 
-def distrust(paths: Paths) -> ReviewError | None:
-    """Why nothing in the directory may be read or written, if so."""
-    if not os.path.lexists(paths.root):
-        return None
-    tracked = _tracked(paths)
+def distrust(paths: Paths, in_git: list[str]) -> ReviewError | None:
+    """Why nothing in the directory may be read or written, if so. `in_git` is what `tracked_files` gives."""
+    tracked = [path for path in in_git if path not in _MAY_BE_TRACKED]
     if tracked:
         tops = sorted({"/".join(path.split("/")[:2]) for path in tracked})[:20]
         command = shlex.join(["git", "-C", str(paths.root.parent), "rm", "-r", "-f", "--", *tops])
@@ -34,16 +33,15 @@ def distrust(paths: Paths) -> ReviewError | None:
     return None
 
 
-def _tracked(paths: Paths) -> list[str]:
+def tracked_files(paths: Paths) -> list[str]:
     checkout = paths.location.main_checkout
-    if checkout == paths.location.common_dir:
+    if checkout == paths.location.common_dir or not os.path.lexists(paths.root):
         return []
-    listed = Git(checkout).fields("ls-files", "-z", "--", ":(icase).codex-review")
-    return [path for path in listed if path not in _MAY_BE_TRACKED]
+    return Git(checkout).fields("ls-files", "-z", "--", ":(icase).codex-review")
 
 
 def _links(paths: Paths) -> Iterator[Path]:
-    shared = (paths.root, paths.config, paths.archive, paths.verdict_index, paths.stopped, paths.run.parent)
+    shared = (paths.root, paths.config, paths.archive, paths.stopped, paths.run.parent)
     yield from filter(os.path.islink, (*shared, paths.root / ".gitignore", paths.run, paths.home))
     for folder in (paths.run, paths.directory, paths.directory / OBJECTS):
         if folder.is_dir():

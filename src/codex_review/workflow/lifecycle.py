@@ -5,10 +5,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from codex_review.approvals import ledger
 from codex_review.change.request import value_fault
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
-from codex_review.model import transitions as progression
+from codex_review.model import commands, transitions
 from codex_review.model.record import COUNTERS, STATE_FIELDS, Cycle
 from codex_review.store import files
 from codex_review.store.archive import archive, open_cycles_elsewhere
@@ -30,13 +31,7 @@ def set_field(store: Store, name: str, value: str) -> None:
     store.require_writable()
     store.load_or_blank()  # A damaged record or a bad configuration is refused before anything is created.
     with store.writing("state set"):
-        cycle = store.load_or_blank()
-        setattr(cycle, name, int(value) if name in COUNTERS else value)
-        if name == "session_id":
-            cycle.last_request = ""
-            if not value:
-                cycle.sessions.pop("codex", None)
-        store.save(cycle)
+        store.save(transitions.set_field(store.load_or_blank(), name, int(value) if name in COUNTERS else value))
 
 
 def reset(store: Store) -> bool:
@@ -47,9 +42,7 @@ def reset(store: Store) -> bool:
     with store.writing("state reset"):
         cycle = store.load()
         if cycle:
-            progression.reset(cycle)
-            cycle.max_iterations = limit
-            store.save(cycle)
+            store.save(transitions.hand_to(transitions.reset(cycle, limit), claude_session()))
     return cycle is not None
 
 
@@ -100,13 +93,13 @@ def move(store: Store, branch: str) -> Cycle:
         archive_present(store, store.load())
         target, directory = store.claim(), source.claim()
         for users_file in set(target.iterdir()) - {target / OWNER}:
-            users_file.replace(directory / files.free_stem(directory, users_file.name, ""))
+            files.rename(users_file, directory / files.free_stem(directory, users_file.name, ""))
         files.remove_tree(target)
         # The directory answers to both branches while it is renamed, so a kill loses nothing.
         files.replace(directory / OWNER, f"{branch}\n{paths.branch}\n")
-        directory.rename(target)
-        store.save(cycle)
-    return cycle
+        files.rename(directory, target)
+        ledger.save(store, cycle)
+    return transitions.assign(cycle, paths.branch)
 
 
 def _movable(store: Store, source: Store) -> Cycle:
@@ -116,12 +109,12 @@ def _movable(store: Store, source: Store) -> Cycle:
         others = ", ".join(each.branch for each in open_cycles_elsewhere(store.paths)[:10])
         raise ReviewError(
             f"Branch {branch} has no open cycle.",
-            f"These have one: {others}." if others else 'Start one here with `codex-review init "TASK"`.',
+            f"These have one: {others}." if others else f"Start one here with `{commands.INIT}`.",
         )
     if (present := store.load()) and not present.closed:
         raise ReviewError(
             f"This branch has an open cycle of its own, for the task '{present.task_description}'.",
-            "Archive it first with `codex-state reset --full`.",
+            f"Archive it first with `{commands.RESET_FULLY}`.",
         )
     return cycle
 
@@ -135,4 +128,9 @@ def previous_cycle(store: Store) -> Cycle | None:
 
 
 def archive_present(store: Store, cycle: Cycle | None, final_verdict: str | None = None) -> Path | None:
-    return archive(store.paths, cycle, final_verdict) if holds_state(store.paths.home) else None
+    """Its approvals and blockers stay in the ledger."""
+    if not holds_state(store.paths.home):
+        return None
+    if cycle:
+        ledger.record_cycle(store, cycle, "stopped" if final_verdict == "STOPPED" else "dropped")
+    return archive(store.paths, cycle, final_verdict)

@@ -1,45 +1,48 @@
 """One round in a cycle of its own, which goes straight to the archive and approves nothing."""
 
-from collections.abc import Callable
+from msgspec.structs import replace
 
 from codex_review.config import Config
-from codex_review.errors import ReviewError
-from codex_review.git.base import from_root
 from codex_review.git.command import Git
-from codex_review.model.record import Cycle, Scope
-from codex_review.rounds.prepare import Request
-from codex_review.rounds.round import conduct
+from codex_review.model import transitions
+from codex_review.model.record import now
+from codex_review.reviewers import refuse_inside_sandbox
+from codex_review.rounds.spec import Request
+from codex_review.secrets.masker import Masker
 from codex_review.store.archive import archive
 from codex_review.store.branch import Store
-from codex_review.workflow.result import Result, of_once
+from codex_review.text import clip
+from codex_review.workflow.result import Result, reviewed
+from codex_review.workflow.review import Observer, conduct
+from codex_review.workflow.standing import branch_named
 
 
-def review_once(store: Store, config: Config, request: Request, tell: Callable[[str], None]) -> Result:
-    paths, git = store.paths, Git(store.paths.location.root)
+def review_once(store: Store, config: Config, request: Request, observer: Observer) -> Result:
     store.require_writable()
-    cycle = Cycle(once=True, max_iterations=1)
-    about = "the plan" if request.phase == "plan" else f"the change on {paths.branch}"
-    if request.commit is not None:
-        request.commit = git.named_commit(request.commit)
-        cycle.scope = Scope(_parent(git, request.commit), "", [from_root(p, git.root) for p in request.paths])
-        about = f"commit {request.commit[:12]}"
-    cycle.task_description = " ".join(f"Review of {about}{': ' * bool(request.focus)}{request.focus}".split())[:200]
+    refuse_inside_sandbox()
+    root = store.paths.location.root
+    about, subject = _subject(Git(root), store.paths.branch, request)
+    label = f"Review of {subject}"
+    if request.focus:
+        label += f": {Masker(root).mask(request.focus)}"
+    cycle = transitions.begin_once(clip(" ".join(label.split()), 200), about, now())
     config.session_id = ""  # An attached session belongs to the branch's cycle.
-
-    def finish(result: Result) -> Result:
+    with store.writing("once") as hold:
+        request = replace(request, branch=about or None)
+        result = conduct(store, hold, config, cycle, request, observer, on_failure=cycle)
         # A failure is not archived. It stays where `wait` finds it.
-        if result.note is None:
-            return result
-        archived = archive(paths, store.load())
-        return of_once(result, archived)
-
-    return conduct(store, config, lambda: cycle, request, tell, finish)
+        finished = result.round and store.load()
+        return reviewed(finished, archive(store.paths, finished)) if finished else result
 
 
-def _parent(git: Git, commit: str) -> str:
-    parent = git.commit(f"{commit}^")
-    if parent is None and "\nparent " in git.text("cat-file", "commit", commit).partition("\n\n")[0]:
-        raise ReviewError(
-            f"The parent of {commit[:12]} is not in this shallow clone.", "Run `git fetch --deepen 1` first."
-        )
-    return parent or ""
+def _subject(git: Git, branch: str, request: Request) -> tuple[str, str]:
+    """The branch that the review is about, if it is about one, and its subject in words."""
+    choice = request.choice
+    if request.phase == "plan":
+        return "", "the plan"
+    if choice.commit is not None:
+        return "", f"commit {git.named_commit(choice.commit)[:12]}"
+    if choice.head is not None:
+        git.named_commit(choice.head)
+        branch = branch_named(git, choice.head) or choice.head
+    return branch, f"the change on {branch}"

@@ -2,59 +2,111 @@
 
 from pathlib import Path
 
-from codex_review.approvals import scope
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codex_review.approvals import ledger
+from codex_review.approvals.branch import Branch
+from codex_review.approvals.kept import keep_versions
+from codex_review.config import load_config
 from codex_review.errors import ReviewError
-from codex_review.model import findings as ledger
-from codex_review.model import transitions as progression
-from codex_review.model.record import Cycle, Finding, Round
-from codex_review.report.next_step import round_command
+from codex_review.model import rulings, transitions, verdict
+from codex_review.model.action import Action, next_action
+from codex_review.model.finding import Finding
+from codex_review.model.ledger import Known
+from codex_review.model.record import Cycle, Round, now
+from codex_review.rounds.scoping import Choice, ScopedChange, scope_change
+from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.reading import read_text
 from codex_review.text import digest_of
+from codex_review.workflow import naming
 from codex_review.workflow.result import Result, reviewed
 
 
-def waive(store: Store, finding_id: str, reason: str) -> tuple[Finding, Result | str]:
-    """The finding, and either the verdict that now stands or what it takes to get one."""
+class Decided(Struct, frozen=True):
+    finding: Finding
+    # The verdict that now stands in the finding's cycle, or else what comes next there, and why.
+    result: Result | None = None
+    action: Action | None = None
+    obstacle: str = ""
+
+
+def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
+    """Waive a finding, or with `undo` take its waiver back."""
     store.require_writable()
-    ledger.waivable(_cycle(store), finding_id)
-    with store.writing("waive"):
-        cycle = _cycle(store)
-        had_blockers = {each.phase for each in ledger.all_blockers(cycle)}
-        finding, last = ledger.waive(cycle, finding_id, reason), cycle.rounds[-1]
-        obstacle = None
-        if last.phase in had_blockers and not ledger.blockers(cycle, last.phase):
-            obstacle = _obstacle(store, cycle, last)
-            if obstacle:
-                cycle.verdict = None
-            else:
-                cycle.claude_session = claude_session() or cycle.claude_session
-                progression.conclude(cycle, last)
-        store.save(cycle)
+    masker = Masker(store.paths.location.root)
+    reason = masker.mask(reason)
+    with store.writing("waive"), ledger.open_branch(store, store.load()) as branch:
+        known = naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
+        own = branch.cycle and branch.cycle.finding(known.finding.key)
+        if branch.cycle is None or not own:
+            return _decide_in_ledger(store, known, reason, undo)
+        if undo:
+            cycle = transitions.take_back_waiver(branch.cycle, own, reason, now())
+            ledger.save(store, cycle)
+            return Decided(own, action=next_action(cycle))
+        cycle, obstacle = _waive(store, branch, branch.cycle, own, reason, masker)
+        ledger.save(store, cycle)
     if cycle.verdict is None:
-        again = round_command(last.phase, last.plan_path)
-        return finding, f"{obstacle or 'No verdict stands'}, so it takes another round.\nNext: {again}"
-    return finding, reviewed(cycle, store.paths.directory, last)
+        return Decided(own, action=next_action(cycle), obstacle=obstacle)
+    return Decided(own, result=reviewed(cycle, store.paths.directory))
 
 
-def _cycle(store: Store) -> Cycle:
-    cycle = store.load()
-    if cycle is None:
-        raise ReviewError(f"Branch {store.paths.branch} has no cycle.", "There is no finding to waive here.")
-    return cycle
+def _decide_in_ledger(store: Store, known: Known, reason: str, undo: bool) -> Decided:
+    """The decision gets an entry of its own, which the finding's cycle takes over if it is still going."""
+    latest = known.finding
+    before = known.entry.findings
+    change = rulings.reopen if undo else rulings.waive
+    after = change(before, latest, reason, rulings.Occasion(known.entry.id, 0, now()))
+    changed = [new for old, new in zip(before, after, strict=True) if new != old]
+    entries = [
+        replace(known.entry, id=f"decision {each.key}", start=None, reviewed=0, steps=[], findings=[each])
+        for each in changed
+    ]
+    ledger.record(store, *entries)
+    return Decided(replace(latest, id=latest.key))
 
 
-def _obstacle(store: Store, cycle: Cycle, last: Round) -> str | None:
-    """Why the last round cannot become an approval, now that nothing blocks it."""
+def _waive(
+    store: Store, branch: Branch, before: Cycle, finding: Finding, reason: str, masker: Masker
+) -> tuple[Cycle, str]:
+    """The cycle, and why its last round cannot become an approval although nothing blocks it."""
+    moment, last = now(), before.rounds[-1]
+    cycle = transitions.waive(before, finding, reason, moment)
+    if verdict.decide(before, last.phase) == "APPROVED" or verdict.decide(cycle, last.phase) != "APPROVED":
+        return cycle, ""
+    change = _present_change(store, branch, cycle) if last.change else None
+    if obstacle := _obstacle(cycle, last, change):
+        return transitions.remove_verdict(cycle), obstacle
+    step = None
+    if change and last.change:
+        step = replace(change.step(last.change, moment), kind="waived")
+        keep_versions(store.paths, branch.blobs, [step], masker)
+    return transitions.conclude(transitions.hand_to(cycle, claude_session()), last, step, moment), ""
+
+
+def _present_change(store: Store, branch: Branch, cycle: Cycle) -> ScopedChange | None:
+    try:
+        return scope_change(branch, Choice(), load_config(store.paths.config).base_branch, cycle.left_out)
+    except ReviewError:  # It is empty, or too large, so it is not what was reviewed.
+        return None
+
+
+def _obstacle(cycle: Cycle, last: Round, change: ScopedChange | None) -> str:
     if not cycle.reviews_completed:
         return "The cycle has been reset"
     if last.unread:
         return "The reviewer did not read the part that was left to it"
-    if last.phase == "plan":
-        # A plan from stdin has no file to differ from. The gate still holds the approval to its text.
-        now = digest_of(read_text(Path(last.plan_path)) or "") if last.plan_path else last.subject
+    if last.change:
+        is_same = change is not None and _is_what_was_reviewed(change, last)
     else:
-        assert cycle.scope
-        with scope.cycle_objects(store.paths, writing=True) as objects:
-            now = scope.take_snapshot(store.paths, objects, cycle, cycle.scope).digest()
-    return None if now == last.subject else f"The {last.phase} has changed since it was reviewed"
+        # A plan from stdin has no file to differ from. The gate still holds the approval to its text.
+        is_same = not last.plan_path or digest_of(read_text(Path(last.plan_path)) or "") == last.subject
+    return "" if is_same else f"The {last.phase} has changed since it was reviewed"
+
+
+def _is_what_was_reviewed(change: ScopedChange, last: Round) -> bool:
+    assert last.change
+    trees = (change.snapshot.base, change.snapshot.tree(change.branch.objects))
+    return trees == (last.change.base, last.change.tree)

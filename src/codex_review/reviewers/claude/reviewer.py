@@ -8,7 +8,6 @@ import msgspec
 
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session
 from codex_review.reviewers.claude import settings, tools
 from codex_review.reviewers.claude.events import Listener
@@ -48,7 +47,7 @@ def create(config: Config) -> Reviewer:
 
 
 class Claude:
-    name: ReviewerName = "claude"
+    name = "claude"
 
     def __init__(self, config: Config) -> None:
         self._config = config

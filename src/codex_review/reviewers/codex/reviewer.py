@@ -9,7 +9,6 @@ import msgspec
 
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.model.record import ReviewerName
 from codex_review.model.session import Session, Tokens
 from codex_review.reviewers.codex import app_server, failures, rollout, session_list, skills, switches
 from codex_review.reviewers.codex.events import Listener
@@ -29,7 +28,7 @@ def create(config: Config) -> Reviewer:
 
 
 class Codex:
-    name: ReviewerName = "codex"
+    name = "codex"
     abilities = "Read anything in the repository, but leave it as it is. Secret files are hidden from you."
 
     def __init__(self, config: Config) -> None:

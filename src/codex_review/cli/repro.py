@@ -1,0 +1,37 @@
+import click
+
+from codex_review.cli import options
+from codex_review.cli.output import configuration, print_json, watching
+from codex_review.cli.process import FAILS_THRESHOLD, open_store
+from codex_review.report.data import finding_data
+from codex_review.report.finding import rerun_mark
+from codex_review.report.note import quoted
+from codex_review.text import one_line
+from codex_review.workflow import repro as proofs
+
+
+@click.command(
+    short_help="Run the findings' proofs on the working tree.",
+    epilog=options.examples("codex-review repro", "codex-review repro F2 F3"),
+)
+@click.argument("names", metavar="[ID]...", nargs=-1)
+@options.as_json
+def repro(names: tuple[str, ...], as_json: bool) -> int:
+    """Run the open findings' proofs on a copy of the working tree, in the reviewer's sandbox.
+
+    It costs no round. It exits 0 if they pass, 4 if one still fails, and 1 if one could not be run.
+    """
+    store = open_store()
+    config = configuration(store.paths)
+    with watching(store.paths):
+        findings = proofs.repro(store, config, names)
+    outcomes = {each.rerun.outcome for each in findings if each.rerun}
+    if as_json:
+        print_json({"passed": outcomes == {"passed"}, "findings": [finding_data(each) for each in findings]})
+    for finding in [] if as_json else findings:
+        print(f"{finding.id} {one_line(finding.title, 120)}: {rerun_mark(finding)}")
+        if finding.rerun and finding.rerun.output.strip():
+            print(quoted(finding.rerun.output))
+    if "failed" in outcomes:
+        return FAILS_THRESHOLD
+    return 1 if "not run" in outcomes else 0

@@ -1,0 +1,36 @@
+"""Commits, and the versions of files that they hold."""
+
+from msgspec import Struct
+
+from codex_review.git.command import Git
+
+
+class Commit(Struct):
+    id: str
+    subject: str
+    # The blob that it gave each path that it changed. Empty for a deletion.
+    blobs: dict[str, str]
+
+
+def commits_between(git: Git, start: str, head: str) -> list[Commit]:
+    """Newest first. An empty `start` means from the first commit."""
+    options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--format=%H %s")
+    fields = iter(git.fields("log", *options, f"{start}..{head}" if start else head, "--"))
+    commits: list[Commit] = []
+    for field in fields:
+        if field.lstrip("\n").startswith(":"):
+            blob = field.split()[3]
+            commits[-1].blobs[next(fields)] = blob if blob.strip("0") else ""
+        elif field:
+            name, _, subject = field.partition(" ")
+            commits.append(Commit(name, subject, {}))
+    return commits
+
+
+def first_parent_trees(git: Git, commit: str, most: int) -> list[str]:
+    """The commit's own tree, then its ancestors'."""
+    return git.text("log", "--first-parent", f"--max-count={most}", "--format=%T", commit, "--").split()
+
+
+def recent_subjects(git: Git, most: int) -> list[str]:
+    return (git.maybe("log", f"-{most}", "--format=%h %s") or "").splitlines()

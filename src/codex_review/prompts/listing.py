@@ -1,0 +1,93 @@
+"""Findings as the reviewer is told of them."""
+
+from collections.abc import Sequence
+
+from codex_review.model import verdict
+from codex_review.model.finding import Finding, Phase
+from codex_review.model.proof import Run
+from codex_review.prompts.prompt import fenced, within
+from codex_review.text import clip, count
+
+_LIST_CHARACTERS = 40_000
+_REMEMBERED_CHARACTERS = 8_000
+_OUTPUT_CHARACTERS = 800
+
+
+def findings_so_far(findings: Sequence[Finding], phase: Phase, calibrated: bool) -> str:
+    """Restated in every round, because a reviewer's history can be compacted without notice."""
+    blocking = verdict.by_severity(each for each in findings if verdict.blocks(each, calibrated))
+    others = [each for each in findings if each.status == "open" and not verdict.blocks(each, calibrated)]
+    settled = [each for each in findings if each.status == "waived" or (each.status != "open" and each.phase == phase)]
+    groups = {
+        "Open blockers\n\nEach needs a ruling.": [_in_full(each) for each in blocking if each.phase == phase],
+        "Open, and not blocking\n\nDo not report these again. Rule on one only if it is fixed or wrong.": [
+            _in_brief(each, each.id) for each in others if each.phase == phase
+        ],
+        "Still open from the other phase\n\nIf this work has the same defect, report it as a new finding.": [
+            _in_full(each) for each in blocking if each.phase != phase
+        ],
+        "Settled\n\nRaise one again only if its defect has come back.": [
+            f"{_in_brief(each, each.id)}: {each.status}. {clip(each.ruling(), 200)}" for each in settled
+        ],
+    }
+    return "\n\n".join(f"## {title}\n\n{within(rows, _LIST_CHARACTERS)}" for title, rows in groups.items() if rows)
+
+
+def remembered(findings: Sequence[Finding]) -> str:
+    """Waivers first, then the gravest, for as long as they fit."""
+    known = [each for each in findings if each.status == "waived" or each.pre_existing]
+    rows: list[str] = []
+    room = _REMEMBERED_CHARACTERS
+    for finding in sorted(verdict.by_severity(known), key=lambda each: each.status != "waived"):
+        standing = f"waived. {clip(finding.ruling(), 200)}" if finding.status == "waived" else "pre-existing."
+        row = f"{_in_brief(finding, finding.key)}: {standing}"
+        room -= len(row)
+        if room < 0:
+            rows.append(f"({count(len(known) - len(rows), 'more such finding')} did not fit.)")
+            break
+        rows.append(row)
+    if not rows:
+        return ""
+    advice = "The user knows of these. Report one only if this work makes it graver, and then set `repeats` to its id."
+    return "\n".join(["## Known from earlier tasks", "", advice, *rows])
+
+
+def unreproduced(findings: Sequence[Finding]) -> str:
+    """What is wrong with an answer in which the proofs of these blockers passed."""
+    rows = [f"- {clip(each.title, 200)}\n{_output(each.reproduction.change)}" for each in findings if each.reproduction]
+    problem = (
+        "the tool ran these blockers' proofs on the change, and each exited 0, which says that the behaviour is "
+        "right. Correct the proof, or leave the finding out. If you keep it as it is, it blocks, marked as not "
+        "reproduced."
+    )
+    return "\n".join([problem, *rows])
+
+
+def _in_brief(finding: Finding, name: str) -> str:
+    place = f" ({finding.file}:{finding.line or '?'})" if finding.file else ""
+    return f"- {name} [{finding.severity}] {clip(finding.title, 200)}{place}"
+
+
+def _in_full(finding: Finding) -> str:
+    lines = [_in_brief(finding, finding.id), f"  Scenario: {clip(finding.scenario, 1500)}"]
+    if finding.is_carried:
+        lines.append("  It was raised on this work in an earlier review.")
+    if finding.not_pre_existing:
+        lines.append(f"  It is not pre-existing: {finding.not_pre_existing}.")
+    if upheld := finding.said("upheld"):
+        lines.append(f"  Last ruling: {clip(upheld[-1], 500)}")
+    if finding.rerun:
+        lines.append(f"  {_rerun(finding.rerun)}")
+    return "\n".join(lines)
+
+
+def _rerun(run: Run) -> str:
+    if run.outcome == "not run":
+        return f"Its proof could not be run again: {run.obstacle}"
+    if run.outcome == "passed":
+        return "The tool ran its proof on the present work: it passes now."
+    return f"The tool ran its proof on the present work: it still fails (exit {run.exit_code}).\n{_output(run)}"
+
+
+def _output(run: Run) -> str:
+    return fenced("output", run.output[-_OUTPUT_CHARACTERS:].strip())

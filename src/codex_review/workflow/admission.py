@@ -1,0 +1,52 @@
+"""Whether the branch's cycle may take a round from this caller."""
+
+from codex_review.config import Config
+from codex_review.errors import NoSession, ReviewError
+from codex_review.model import commands, transitions
+from codex_review.model.finding import Phase
+from codex_review.model.ledger import Ledger
+from codex_review.model.record import Cycle
+from codex_review.store.archive import open_cycles_elsewhere
+from codex_review.store.branch import Store, claude_session
+from codex_review.workflow import standing
+
+
+def require_session(store: Store, config: Config) -> Cycle:
+    cycle = store.load_or_blank()
+    if cycle.closed or config.session_id or cycle.session_id or cycle.sessions:
+        return cycle
+    fix = (
+        f"Ask the user: start a new session with `{commands.INIT}`, or attach a live Codex session "
+        "by setting CODEX_SESSION_ID in .codex-review/config.env?"
+    )
+    for other in open_cycles_elsewhere(store.paths)[:3]:
+        fix += f" If this is the task '{other.task_description}', bring its open cycle here: "
+        fix += f"`{commands.move(other.branch)}`."
+    raise NoSession(f"Branch {store.paths.branch} has no review session.", fix)
+
+
+def opened_for(store: Store, config: Config, cycle: Cycle, phase: Phase) -> Cycle:
+    """A closed cycle takes a round only on work that a rebase or a merge has put on a new base."""
+    if not cycle.closed:
+        return cycle
+    if phase == "code" and standing.may_reopen(store):
+        return transitions.reset(cycle, config.max_iterations)
+    raise ReviewError(
+        f"The cycle for the task '{cycle.task_description}' is closed: its code was approved.",
+        f"For a new task run `{commands.INIT}`. For more work on this one run `{commands.RESET}`.",
+    )
+
+
+def refuse_a_replaced_session(cycle: Cycle, ledger: Ledger) -> None:
+    session = claude_session()
+    if cycle.once or session in ("", cycle.opened_by, cycle.claude_session):
+        return
+    earlier = (entry for entry in ledger.cycles_on(cycle.branch) if entry.id != cycle.id)
+    own = next((entry for entry in earlier if session in entry.claude_sessions), None)
+    if own and own.ending == "dropped":
+        raise ReviewError(
+            f"This session's cycle, for the task '{own.task}', was replaced. "
+            f"The branch's cycle is now for another task: '{cycle.task_description}'.",
+            f"Ask the user: go on with your own task on another branch or worktree, or take this branch back with "
+            f"`{commands.INIT}`? If they want this session to work on the other task, run `{commands.RESET}`.",
+        )

@@ -1,0 +1,70 @@
+"""Running the open findings' proofs on the working tree, as the next round will. It changes no record."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from codex_review.approvals import ledger
+from codex_review.approvals.branch import Branch
+from codex_review.change.snapshot import take_snapshot
+from codex_review.config import Config
+from codex_review.errors import ReviewError
+from codex_review.lab.lab import Lab
+from codex_review.model import commands, verdict
+from codex_review.model.finding import Finding
+from codex_review.reviewers import refuse_inside_sandbox
+from codex_review.reviewers.process import orderly_interrupts
+from codex_review.reviewers.sandbox import probe_for_proofs
+from codex_review.secrets.masker import Masker
+from codex_review.store.branch import Store
+from codex_review.store.scratch import scratch_directory
+from codex_review.workflow import naming, standing
+
+
+def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
+    """The findings, each with this run as its `rerun`."""
+    paths = store.paths
+    store.require_writable()
+    refuse_inside_sandbox()
+    with store.writing("repro") as hold, orderly_interrupts():
+        directory = scratch_directory(paths)
+        with ledger.open_branch(store, store.load(), inside=directory) as branch:
+            findings = _named(branch, names) if names else _open(store, branch)
+            lab = Lab(paths.location, directory)
+            mask = Masker(paths.location.root).mask
+            workspace = lab.workspace("", paths.home, Path(os.devnull), hold.adopt, hold.report, mask, "")
+            sandbox = workspace.sandbox = probe_for_proofs(config, workspace)
+            if not sandbox.can_prove:
+                raise sandbox.fault or ReviewError(
+                    f"No proof can run in this machine's sandbox ({sandbox.description}).", f"See `{commands.DOCTOR}`."
+                )
+            snapshot = take_snapshot(branch.objects, branch.tree(branch.git.commit("HEAD")), keep_text=True)
+            lab.hide(sandbox.hidden)
+            lab.stock(branch.objects, snapshot.base, snapshot.work)
+            return [
+                replace(each, rerun=lab.prove(each.proof or "", sandbox, workspace, on_base=False).change)
+                for each in findings
+            ]
+
+
+def _named(branch: Branch, names: Sequence[str]) -> list[Finding]:
+    findings = []
+    for name in dict.fromkeys(names):
+        finding = naming.find(name, branch.name, branch.cycle, branch.ledger, None).finding
+        if not finding.is_rerunnable or finding.phase == "plan":
+            raise ReviewError(f"{name} has no proof that can be run.", "Check it against the code by reading.")
+        findings.append(replace(finding, id=name.upper() if "@" not in name else finding.key))
+    return findings
+
+
+def _open(store: Store, branch: Branch) -> list[Finding]:
+    """Those of the last result, and the blockers that follow this code from other cycles."""
+    shown = naming.last_shown(branch.name, branch.cycle, branch.ledger)
+    elsewhere = standing.blockers_from_elsewhere(standing.examine(store, branch, standing.Question()))
+    findings = [each for each in shown if each.status == "open" and not each.pre_existing] + elsewhere
+    runnable = [each for each in findings if each.is_rerunnable and each.phase == "code"]
+    if not runnable:
+        raise ReviewError("No open finding in this work has a proof to run.", "Name one by its id, or send the round.")
+    return verdict.by_severity(runnable)
