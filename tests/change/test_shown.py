@@ -70,6 +70,7 @@ def test_source_that_replaces_a_binary_or_is_replaced_by_one_is_shown(repo, roun
     shown = rounds.show()
     assert ("+new script" in shown.text, "-old script" in shown.text) == (True, True)
     assert shown.listed_only == ["run (binary)"]
+    assert "modified: run [listed only: binary; the diff shows its earlier text as removed]" in shown.rows
     assert len(rounds.stored()) < 10_000
 
 

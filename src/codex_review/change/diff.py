@@ -36,6 +36,8 @@ class Diff(Struct):
     undecodable: list[str] = []
     # Files whose bytes differ and whose text does not.
     same_text: set[str] = set()
+    # Listed files whose earlier version is text, and has a patch that removes it.
+    no_longer_text: set[str] = set()
     # Each as `path:line`: where a value was masked, and where that is an added line.
     masked: list[str] = []
     credentials: list[str] = []
@@ -90,6 +92,7 @@ class Differ:
         for paths, text in patches:
             _add_patch(diff, paths[-1], text, old.get(paths[0]), new.get(paths[-1]))
         diff.same_text = {path for path, _ in _as_text(old).items() & _as_text(new).items()}
+        diff.no_longer_text = old.keys() & diff.listed.keys()
         diff.undecodable = [path for path, side in new.items() if side.undecodable]
         return diff
 

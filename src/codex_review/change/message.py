@@ -105,7 +105,10 @@ class Message:
 
     def _row(self, change: Change) -> str:
         row = f"{change.kind}: {file_name(change.path)}"
-        if reason := self._whole.listed.get(change.path):
+        reason = self._whole.listed.get(change.path)
+        if reason and change.path in self._whole.no_longer_text:
+            return f"{row} [listed only: {reason}; the diff shows its earlier text as removed]"
+        if reason:
             return f"{row} [listed only: {reason}]"
         if change.path in self._whole.same_text:
             return f"{row} [its text is the same: only its encoding or storage differs]"
