@@ -48,6 +48,8 @@ def add_dependencies(root: Path, copy: Path, hidden: Sequence[Path]) -> None:
             target.symlink_to(source)
         elif _is_generated(source):
             shutil.copy2(source, target)
+        elif source.name == "build":
+            _add_link_trees(source, root, copy)
 
 
 def copy_link(target: Path, link: Path, root: Path, copy: Path) -> None:
@@ -64,6 +66,15 @@ def replace_directory(text: bytes, old: Path, new: Path) -> bytes:
     """Replace each mention of `old`, but not of a directory whose path only begins or ends like it."""
     pattern = rb"(?<![\w./~-])" + re.escape(os.fsencode(old)) + rb"(?![\w.~+@-])"
     return re.sub(pattern, lambda _: os.fsencode(new), text)
+
+
+def _add_link_trees(build: Path, root: Path, copy: Path) -> None:
+    """A strict editable install of setuptools imports from a tree of links to the source."""
+    for link in build.glob("__editable__.*/**/*"):
+        if link.is_symlink():
+            target = copy / link.relative_to(root)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            copy_link(link.resolve(), target, root, copy)
 
 
 def _is_generated(file: Path) -> bool:

@@ -89,14 +89,14 @@ class Lab:
         return Reproduction(change)
 
     def _run(self, script: str, side: Side, sandbox: Sandbox, workspace: Workspace) -> Run:
-        from codex_review.lab.proof import not_run, run_proof
+        from codex_review.lab.proof import NEEDS_SCRATCH, not_run, run_proof
 
         assert self._stock, "the lab has not been stocked"
         seconds_left = int(self._total_seconds - sum(self._durations))
         if not sandbox.can_prove:
             return not_run(sandbox.obstacle or "there is no sandbox to run it in")
         if str(self._directory) in script:
-            return not_run("it needs the reviewer's own scratch files")
+            return not_run(NEEDS_SCRATCH)
         if seconds_left < 1:
             return not_run(f"the {self._total_seconds} s for all proofs were used up")
         own = replace(workspace, scratch=workspace.scratch.with_name("proof"))

@@ -21,6 +21,7 @@ from codex_review.store.scratch import remove
 from codex_review.text import one_line
 
 MAX_OUTPUT_BYTES = 32 * 1024 * 1024
+NEEDS_SCRATCH = "it needs the reviewer's own scratch files"
 _KEPT_START = 1000
 _KEPT_END = 3000
 # Far more is masked than is kept, so that no secret is cut before it is recognised.
@@ -29,12 +30,18 @@ _SCRIPT = "proof.sh"
 # The exit code comes as a line of output, so that a sandbox that fails cannot pass for a proof that fails.
 _WRAPPER = """\
 cd "$LAB_COPY" || exit
+PATH=$LAB_PATH:$PATH
 "$1" -n "$2" > "$3" 2>&1 || { echo "ended: syntax"; exit; }
 "$1" "$2" >> "$3" 2>&1 < /dev/null
 echo "ended: $?"
 """
+# Codex gives these to the commands with which the reviewer tried the proof.
+_PLAIN_TERMINAL = {"NO_COLOR": "1", "TERM": "dumb", "LC_ALL": "C.UTF-8", "PAGER": "cat", "GIT_PAGER": "cat"}
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Where a later command hides the 127 that goes with it.
 _NOT_FOUND = re.compile(rf"(?m)^{re.escape(_SCRIPT)}: (?:line )?\d+: (.+): (?:command )?not found$")
+# Python's and Node's words for a program that the reviewer wrote in its own $TMPDIR, and not in the script.
+_NO_SUCH_PROGRAM = re.compile(r"(can't open file|Cannot find module) '\$TMPDIR/")
 
 
 def not_run(obstacle: str) -> Run:
@@ -58,10 +65,12 @@ def run_proof(script: str, stock: Stock, side: Side, sandbox: Sandbox, workspace
         printed = _excerpt(output, workspace, side)
     if obstacle:
         return Run("not run", output=printed, obstacle=obstacle)
-    if code == 0:
-        return Run("passed", code, printed)
     if missing := _NOT_FOUND.search(printed):
         return Run("not run", code, printed, f"the command {one_line(missing[1], 80)} was not found")
+    if code == 0:
+        return Run("passed", code, printed)
+    if _NO_SUCH_PROGRAM.search(printed):
+        return Run("not run", code, printed, NEEDS_SCRATCH)
     if code in (CANNOT_START, 127):
         return Run("not run", code, printed, f"one of its commands could not be started (exit {code})")
     return Run("failed", code, printed)
@@ -82,7 +91,9 @@ def _execute(
     scratch = workspace.scratch
     workspace = replace(workspace, variables=variables.for_scratch(scratch))
     # These are set inside the sandbox: the copy's programs must not be on the PATH of the one that starts it.
-    inside = variables.for_copy(workspace.root, scratch, side, os.environ)
+    inside = variables.for_copy(workspace.root, scratch, side, os.environ) | _PLAIN_TERMINAL
+    # Codex adds its own `rg` to the PATH, which the wrapper keeps.
+    inside["LAB_PATH"] = inside.pop("PATH")
     argv = ["env", *(f"{name}={value}" for name, value in inside.items())]
     argv += ["/bin/sh", "-c", _WRAPPER, "sh", shell(), str(scratch / _SCRIPT), str(scratch / "output")]
     deadline = time.monotonic() + seconds
@@ -128,7 +139,7 @@ def _excerpt(output: IO[bytes], workspace: Workspace, side: Side) -> str:
 def _for_people(text: str, workspace: Workspace, side: Side) -> str:
     """Without secrets, and without the lab's paths, which are gone by the time anyone reads it."""
     scratch = workspace.scratch
-    text = workspace.mask(text)
+    text = workspace.mask(_COLOUR.sub("", text))
     names = {
         f"{scratch / side}/": "",
         f"{scratch / side}": ".",
