@@ -18,6 +18,7 @@ from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.claude.installation import find_claude
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.reviewers.protocol import Workspace
+from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 
@@ -45,9 +46,7 @@ class _Doctor:
         (temporary / "scratch").mkdir()
         (temporary / "project").mkdir()
         root = self._location.root if self._location else temporary / "project"
-        self._workspace = Workspace(
-            root, temporary / "scratch", root, temporary / "log", lambda _: None, lambda _: None
-        )
+XXX
 
     def examine(self, live: bool) -> list[Check]:
         self._check("git", self._git)
