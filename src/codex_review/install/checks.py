@@ -46,7 +46,15 @@ class _Doctor:
         (temporary / "scratch").mkdir()
         (temporary / "project").mkdir()
         root = self._location.root if self._location else temporary / "project"
-XXX
+        self._workspace = Workspace(
+            root=root,
+            scratch=temporary / "scratch",
+            cycle_directory=root,
+            log=temporary / "log",
+            adopt=lambda _: None,
+            activity=lambda _: None,
+            mask=Masker(root).mask,
+        )
 
     def examine(self, live: bool) -> list[Check]:
         self._check("git", self._git)
