@@ -3,7 +3,7 @@ import click
 from codex_review.cli.options import examples
 from codex_review.cli.output import print_json, tell
 from codex_review.cli.process import open_store
-from codex_review.workflow.history import find_cycle
+from codex_review.workflow.records import find_cycle
 
 
 @click.command(

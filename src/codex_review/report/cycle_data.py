@@ -3,7 +3,7 @@
 from codex_review.model import verdict
 from codex_review.report import coverage
 from codex_review.report.data import Data, finding_data, pick, round_data
-from codex_review.workflow.history import Record
+from codex_review.workflow.records import Record
 
 
 def changed_since(record: Record) -> list[str]:

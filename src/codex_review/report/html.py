@@ -13,7 +13,7 @@ from codex_review.report import finding as words
 from codex_review.report.cycle_data import changed_since
 from codex_review.store.reading import read_text
 from codex_review.text import clip, count, printable
-from codex_review.workflow.history import Record
+from codex_review.workflow.records import Record
 
 _DIFF_CHARACTERS = 3_000_000
 _DIFF_LINES = 20_000

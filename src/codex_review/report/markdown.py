@@ -8,7 +8,7 @@ from codex_review.report import finding as words
 from codex_review.report import note
 from codex_review.report.cycle_data import changed_since
 from codex_review.text import count, one_line, some
-from codex_review.workflow.history import Record
+from codex_review.workflow.records import Record
 
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM = 55_000

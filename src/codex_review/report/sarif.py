@@ -9,7 +9,7 @@ from codex_review import __version__
 from codex_review.model.finding import Finding
 from codex_review.report.note import failed_passes
 from codex_review.text import printable
-from codex_review.workflow.history import Record
+from codex_review.workflow.records import Record
 
 _RULES = {
     "critical": ("error", "Must not ship: a wrong result, lost data, a broken access check or a crash."),

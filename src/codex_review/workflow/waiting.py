@@ -17,7 +17,7 @@ from codex_review.model import commands
 from codex_review.store import lock
 from codex_review.store.branch import Store
 from codex_review.workflow import result
-from codex_review.workflow.history import last_archived
+from codex_review.workflow.records import last_archived
 from codex_review.workflow.result import Result
 
 _ROUNDS = ("plan", "code", "once")
