@@ -41,6 +41,15 @@ SECRETS = [
     ("a.py", "# password: <>", PASSWORD),
     ("a.py", 'get("https://x.example/?api_key=<>&page=2")', HEX),
     ("a.py", 'headers = {"Authorization": "Bearer <>"}', RANDOM),
+    ("a.py", 'get(url, auth=("ann", "<>"))', WORD),
+    ("a.py", 'API_KEYS = [\n    first,\n    "<>",\n]', HEX),
+    ("a.py", 'password: str = Field(default="<>")', WORD),
+    ("a.py", 'Client(key="<>")', RANDOM),
+    ("a.cs", 'string Password { get; set; } = "<>";', WORD),
+    ("a.json", '{"password": {"value": "<>"}}', WORD),
+    ("a.plist", "<key>API_KEY</key>\n<string><></string>", HEX),
+    ("a.yml", "api_keys:\n  maps: <>\ncommit: " + HEX, RANDOM),
+    ("a.md", "**Password:** <>", PASSWORD),
     ("a.js", "const pw = process.env.DB_PASSWORD || '<>';", WORD),
     ("a.js", "auth: { user: 'ann', pass: '<>' },", "madeup42"),
     ("a.go", 'var apiKey string = "<>"', WORD),
@@ -97,6 +106,7 @@ ORDINARY = [
     ("", "postgres://user:password@localhost/db postgres://app:${PASSWORD}@db http://localhost:3000/@vite/client"),
     ("", "ghp" + "_" + "x" * 36 + " sk-learn-model-selection-helpers"),
     ("", "The password: whatever the user typed. Basic authentication needs a Bearer token."),
+    ("", "The password is base64-encoded, in arn:aws:secretsmanager:eu-west-1:1:secret:a-Ab12Cd"),
     ("a.sh", 'A="-----BEGIN PRIVATE KEY-----"\nverify=false\nB="-----END PRIVATE KEY-----"\n' + f"SUM={HEX * 2}"),
 ]
 

@@ -10,19 +10,21 @@ from codex_review.secrets.values import is_credential, looks_generated
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_-"
 _NEXT_LINE = r"\r?\n[-+]?[ \t]*+"
 # Kubernetes, .NET and others give the name and the value as two fields.
-_VALUE_FIELD = rf"""["']?,?(?:{_NEXT_LINE}| )["']?[vV]alue["']?[ \t]*[:=]"""
+_VALUE_FIELD = rf"""["']?(?:,|: ?\{{)?(?:{_NEXT_LINE}| )?["']?[vV]alue["']?[ \t]*[:=]"""
+_TYPE = r"(?::[\w&.\[\]|? ]{1,30}| string |\[\d*\] ?| \{ get; \w+; \} )"
+_WRAPPER = r"(?:(?:Secret\w*|Some|String::from|Buffer\.from|\[\]byte)\(|Field\((?:default=)?|\{)"
 _TERRAFORM_DEFAULT = r'" \{[^{}]{0,300}?\sdefault *='
 _IN_WORDS = r" (?:is|was|to) "
 _QUOTED = (
-    r"""(?:(?P<assigned>["']?[\])]?[ \t]*+"""
-    r"(?:(?::[\w&.\[\]| ]{1,30}|string |\[\d*\] ?)?(?:=>|[:?!=]?==?)|:|<-|\|\||\?\?|or\b)"
-    rf"|{_VALUE_FIELD}|{_TERRAFORM_DEFAULT}|{_IN_WORDS})"
+    rf"(?:(?P<assigned>{_VALUE_FIELD}|{_TERRAFORM_DEFAULT}|{_IN_WORDS}|{_TYPE}="
+    r"""|["']?[\])]?[ \t]*+(?:=>|[:?!=]?==?|:\*\*|\*\*:|:|<-|\|\||\?\?|or\b))"""
     r"""|(?P<argument>["'],(?: default=)?)|(?P<called>\()|[ \t])"""
-    rf"[ \t]*+(?:[(\\]?{_NEXT_LINE})?(?:(?:Secret\w*|Some|String::from|Buffer\.from|\[\]byte)\()?[bruN@]?"
-    r'''(?P<quote>"""|["'`])(?P<value>(?:(?!(?P=quote))[^\\\r\n]|\\.)*+)(?P=quote)(?!\w)'''
+    rf"[ \t]*+(?:[(\\]?{_NEXT_LINE})?{_WRAPPER}?[bruN@]?"
+    r"""(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:(?!(?P=quote))[^\\\r\n]|\\.)*+)(?P=quote)(?!\w)"""
 )
 _BARE = (
-    rf"(?P<link>:[ \t]+[|>]-?{_NEXT_LINE}|:-|[ \t]*+[:?]?=[ \t]*+|:[ \t]*+|{_VALUE_FIELD}[ \t]*+|>|{_IN_WORDS}|[ \t]++)"
+    rf"(?P<link>:(?: +[|>]-?)?{_NEXT_LINE}(?=[^\s:]+\r?(?:\n|$))|{_VALUE_FIELD}[ \t]*+|:-|[ \t]*+[:?]?=[ \t]*+"
+    rf'|(?::\*\*|\*\*:|: &\w+) |:[ \t]*+|"?>|</key>[-+\s]*<string>|{_IN_WORDS}|[ \t]++)'
     r"""(?P<value>[^\s"'`=>]\S{0,4000})"""
 )
 _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\(\s*[\"']\S*$"
@@ -31,7 +33,7 @@ _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\
 def assignment_spans(text: str, lowered: str, syntax: Syntax, limit: Certainty) -> Iterator[Span]:
     """No name counts for more than `limit`."""
     done_until = 0
-    for hint in re.finditer(rf"""(?:{HINT})[a-z0-9_-]{{0,40}}+(?=["'\]):=>(\[\s?])""", lowered):
+    for hint in re.finditer(rf"""(?:{HINT})[a-z0-9_-]{{0,40}}+(?=["'\]):=<>(\[\s?*])""", lowered):
         if hint.start() < done_until:
             continue
         start = _name_start(lowered, hint.start())
@@ -102,12 +104,12 @@ def _is_between_strings(match: re.Match[str]) -> bool:
 def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax) -> Span | None:
     text, link, start = match.string, match["link"], match.start("value")
     before = line_before(text, match.start() - len(name))
-    if link == ">":
+    if link.endswith(">"):
         value = line_after(text, start).partition("</")[0]
-        is_literal = before.endswith("<") and text.startswith("</", start + len(value))
+        is_literal = before.endswith(("<", "<key>", 'name="')) and text.startswith("</", start + len(value))
         if not is_literal:
             return None
-    elif link.isspace() and not _takes_word(before, name, syntax):
+    elif _is_no_assignment(before, name, link, syntax):
         return None
     elif _is_setting(before, link, syntax):
         value, is_literal = re.split(r"\s+#|\s+$", line_after(text, start))[0], True
@@ -116,8 +118,10 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
         if value.endswith((",", ";")):
             return None
     else:
-        value = _word(match["value"], is_alone=link.startswith(": ") and not before.strip("+- \t"))
-        is_literal = _is_plain_word(before, name, link) and not match["value"].startswith((f"{value},", f"{value})"))
+        value = _word(match["value"], is_alone=link.startswith(": ") and _is_indent(before))
+        is_literal = _is_plain_word(before, name, link, line_after(text, start + len(value)))
+        if re.fullmatch(_IN_WORDS, link) and re.search(r"-[a-z]{3,}$", value):
+            return None
         is_code = syntax is Syntax.SOURCE and not is_in_string_or_comment(text, start)
         if is_code and not _is_line_of_long_string(before, link, match["value"]):
             return None
@@ -126,11 +130,19 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
     return start, start + len(value)
 
 
-def _takes_word(before: str, name: str, syntax: Syntax) -> bool:
-    """`--password VALUE`, Docker's `ENV`, a .netrc, redis.conf."""
+def _is_no_assignment(before: str, name: str, link: str, syntax: Syntax) -> bool:
+    if link.startswith((":\n", ":\r")):
+        return syntax is not Syntax.YAML
+    if not link.isspace():
+        return link == ":" and before.endswith((":", "${"))
+    # A space assigns in `--password VALUE`, Docker's `ENV`, a .netrc and redis.conf.
     if name.startswith("--") or re.search(r"(?:\bENV|\bsetenv|\blogin \S+) +$", before[-80:]):
-        return True
-    return syntax is not Syntax.SOURCE and name.endswith(("password", "requirepass")) and not before.strip("+- \t")
+        return False
+    return syntax is Syntax.SOURCE or not name.endswith(("password", "requirepass")) or not _is_indent(before)
+
+
+def _is_indent(before: str) -> bool:
+    return before.strip("+- \t") in ("", "export")
 
 
 def _is_setting(before: str, link: str, syntax: Syntax) -> bool:
@@ -162,15 +174,17 @@ def _is_no_word(value: str) -> bool:
     return len(value) >= 6 and re.search(r"\d|\w[@#!%^*]|[a-z]-[a-z]+-[a-z]", value) is not None
 
 
-def _is_plain_word(before: str, name: str, link: str) -> bool:
+def _is_plain_word(before: str, name: str, link: str, after: str) -> bool:
     """In a shell's `NAME=word`, a connection string or a .netrc, even a word of letters is the value itself."""
     if link.isspace():
-        return not name.startswith("--") and bool(before.strip("+- \t"))
-    return link == "=" and (name.isupper() or before.endswith((";", "?", "&")))
+        return not name.startswith("--") and (name == "requirepass" or not _is_indent(before))
+    if _is_indent(before) and not after:
+        return link == "=" or name.isupper()
+    return link == "=" and not after.startswith((",", ")")) and (name.isupper() or before.endswith((";", "?", "&")))
 
 
 def _is_line_of_long_string(before: str, link: str, value: str) -> bool:
     """Settings inside source, as a here-document has them. No variable has such a name."""
-    if link not in ("=", ": ") or before.strip("+- \t") not in ("", "export"):
+    if link not in ("=", ": ") or not _is_indent(before):
         return False
     return len(value) >= 20 and re.fullmatch(r"[A-Za-z0-9+/_-]+=*", value) is not None and looks_generated(value)

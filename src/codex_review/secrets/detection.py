@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from codex_review.secrets.assignments import assignment_spans
 from codex_review.secrets.names import Certainty
 from codex_review.secrets.private_keys import private_key_spans
-from codex_review.secrets.records import column_spans, generated_setting_spans, kubernetes_spans
+from codex_review.secrets.records import column_spans, generated_setting_spans, group_spans, kubernetes_spans
 from codex_review.secrets.syntax import Span, Syntax, file_name, syntax_of
 from codex_review.secrets.tokens import token_spans
 
@@ -23,6 +23,7 @@ def credential_spans(text: str, path: str = "") -> Iterator[Span]:
     yield from token_spans(text, lowered)
     yield from private_key_spans(text)
     yield from assignment_spans(text, lowered, syntax, limit)
+    yield from group_spans(text, lowered)
     yield from column_spans(text, syntax)
     yield from kubernetes_spans(text)
     if syntax in (Syntax.YAML, Syntax.SETTINGS) and re.search("secret|credential", file_name(path)):

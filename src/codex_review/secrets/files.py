@@ -31,6 +31,8 @@ _HINTS = (
         .terraformrc .tfrc cookies key.properties keystore.properties local.settings.json .sentryclirc .databrickscfg
     """),
 )
+# The path of every suspect file holds one of these.
+_MARKS = (*_HINTS, *_NAMES, *(f".{ending}" for ending in _KEY_ENDINGS), ".env", "env.", "id_", ".docker/", ".kube/")
 _DATA_ENDINGS = word_set("json yaml yml toml ini cfg conf properties txt csv xml")
 _TEMPLATE = r"\{\{|\{%|<%"
 _PROGRAM = (
@@ -62,8 +64,17 @@ def has_secret_name(path: str) -> bool:
     return path.endswith(_PLACES) or "/.envs/" in f"/{path}"
 
 
-def has_suspect_name(path: str) -> bool:
-    """Worth reading in any case."""
+def suspect_paths(folder: str, names: list[str]) -> list[str]:
+    """Those of a folder's files that are worth reading in any case. Most folders are done after one quick look."""
+    listing = "\n".join([folder, *names]).lower()
+    marks = [mark for mark in _MARKS if mark in listing]
+    if not marks:
+        return []
+    paths = (folder + name for name in names)
+    return [path for path in paths if any(mark in path.lower() for mark in marks) and _has_suspect_name(path)]
+
+
+def _has_suspect_name(path: str) -> bool:
     name = file_name(path)
     if any(hint in name for hint in _HINTS) or _is_in_secrets_folder(path):
         return has_secret_name(path) or not (_is_never_secret(path) or _is_template_name(name))
@@ -80,7 +91,7 @@ def is_secret_file(path: str, start: bytes) -> bool:
         return not _belies_its_name(_original_name(path), text)
     if _has_credential_format(text):
         return not re.search(_TEMPLATE, text)
-    return has_suspect_name(path) and _confirms_its_name(path, text)
+    return _has_suspect_name(path) and _confirms_its_name(path, text)
 
 
 def is_secret(file: Path) -> bool:

@@ -24,6 +24,7 @@ _POSSIBLE = word_set("passwords secrets apikeys cookie")
 _SECRET_KINDS = word_set("""
     api secret access private auth master encryption signing app client license licence account shared preshared
     refresh bearer bot admin service subscription consumer jwt hmac
+    github gh gitlab npm pypi slack discord telegram vault sentry hf jira deploy webhook oauth
 """)
 _ACCOUNTS = word_set("db database mysql pg redis smtp mail email ftp admin root user proxy wifi ldap login")
 # These may follow the word that decides: `API_KEY_PROD`, `secret_key_base`, `client-key-data`.
@@ -38,8 +39,8 @@ _ABOUT_AFTER = word_set("""
     sock socket helper command cmd store provider method mode policy chars alphabet error message address user username
 """)
 _ABOUT_BEFORE = word_set("""
-    public pub publishable site cache primary foreign sort partition idempotency object row hashed existing pull
-    page next continuation cancellation csrf xsrf config is has show hide forgot reset change enter invalid host
+    public pub publishable site cache primary foreign sort partition idempotency object row etag hashed existing
+    pull request lock page next continuation cancellation csrf xsrf config is has show hide forgot reset change enter invalid host
 """)
 
 

@@ -67,7 +67,7 @@ def _folded(paths: list[Path], root: Path) -> list[Path]:
         return paths
     totals: Counter[Path] = Counter()
     for folder, number in _search(root).file_counts.items():
-        totals.update(dict.fromkeys((folder, *folder.parents), number))
+        totals.update(dict.fromkeys((root / folder, *(root / folder).parents), number))
     secrets = Counter(folder for path in paths for folder in path.parents)
     folders = [folder for folder, number in secrets.items() if number > 1 and root in folder.parents]
     folders.sort(key=lambda folder: ((totals[folder] - secrets[folder]) / (secrets[folder] - 1), -len(folder.parts)))

@@ -63,7 +63,7 @@ def _is_key(text: str, block: list[Span]) -> bool:
         return True
     # A whole PEM file, encoded once more: kubeconfig, Kubernetes secrets, CI variables.
     if data.startswith(b"-----BEGIN "):
-        return b"PRIVATE" in data
+        return b"PRIVATE" in data or b"EC PARAMETERS" in data
     return not re.match(_OTHER_START, data) and _is_middle_of_key(text, block)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codex_review.secrets.names import HINT, Certainty, certainty_of
-from codex_review.secrets.syntax import Span, Syntax
+from codex_review.secrets.syntax import Span, Syntax, line_before
 from codex_review.secrets.values import is_credential
 
 _SETTING = (
@@ -12,6 +12,8 @@ _SETTING = (
     r"""[ \t]*+(?:"(?P<double>(?:[^"\\\n]|\\.)*+)"|'(?P<single>[^'\n]*+)'|(?P<bare>[^\s{\["'](?:[ \t]?[^\s])*+))"""
 )
 _SECRET_DATA = r"(?m)^[-+ ]?(?:data|stringData):[ \t]*\r?\n((?:[-+]?(?:[ \t].*|\{\{.*|\r)?\n?)*+)"
+_GROUP = r"""(keys|tokens|secrets|passwords|credentials)["']?(?: ?[:=] ?([\[({])|:(?=\r?\n))"""
+_MEMBER = r"""["']([\w+/.-]{20,}+=*)["'](?!:)|(?<=[-:] )([\w+/-]{20,}+=*)(?=[\r\n]|$)"""
 _HEADER = r"""(?m)^[-+ ]?\ufeff?"?[\w ()-]{1,40}+"?([,;\t])(?:"?[\w ()-]{0,40}+"?\1){0,50}"?[\w ()-]{1,40}+"?\r?$"""
 
 
@@ -29,6 +31,26 @@ def generated_setting_spans(text: str) -> Iterator[Span]:
     for name, (start, end) in settings(text):
         if is_credential(text[start:end], Certainty.POSSIBLE, name):
             yield start, end
+
+
+def group_spans(text: str, lowered: str) -> Iterator[Span]:
+    """Generated values in a list or a mapping under a name like `api_keys`."""
+    if not any(word in lowered for word in ("_keys", "ikeys", "tokens", "secrets", "passwords", "credentials")):
+        return
+    done_until = 0
+    for match in re.finditer(_GROUP, lowered):
+        before = line_before(text, match.start())
+        owner = re.split(r"\W", before[-40:])[-1]
+        if match.start() < done_until or not certainty_of(owner + text[slice(*match.span(1))]):
+            continue
+        indent = len(before) - len(before.lstrip("+- ")) - before.startswith(("+", "-"))
+        members = r"[^\])}]{0,2000}" if match[2] else rf"(?:\r?\n[-+]? {{{indent}}}(?: |- ).*){{0,50}}"
+        body = re.compile(members).match(text, match.end())
+        done_until = body.end() if body else match.end()
+        for member in re.compile(_MEMBER).finditer(text, match.end(), done_until):
+            # Between brackets, a word without quotes is code.
+            if (member[1] or not match[2]) and is_credential(member[1] or member[2], Certainty.POSSIBLE):
+                yield member.span(member.lastindex or 0)
 
 
 def kubernetes_spans(text: str) -> Iterator[Span]:

@@ -1,12 +1,14 @@
 """Finding the secret files under a folder, whatever git thinks of them."""
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from codex_review.secrets.detection import holds_credential
-from codex_review.secrets.files import has_secret_name, has_suspect_name, is_secret_file, read_start, text_of
-from codex_review.secrets.syntax import is_hand_written, word_set
+from codex_review.secrets.files import has_secret_name, is_secret_file, read_start, suspect_paths, text_of
+from codex_review.secrets.syntax import word_set
 
 # How many files are read although their names say nothing. The rarest kinds in each folder come first.
 READ_LIMIT = 1000
@@ -22,15 +24,14 @@ class Search:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.file_counts: Counter[Path] = Counter()
+        self.file_counts: dict[str, int] = {}
         self._suspects: list[str] = []
         self._unnamed: dict[tuple[str, str], list[str]] = defaultdict(list)
         folders = [""]
         while folders:
             folders += self._list(folders.pop())
-        rarest_first = sorted(self._unnamed.values(), key=lambda paths: (len(paths), paths[0].count("/"), paths[0]))
-        unnamed = [path for paths in rarest_first for path in paths][:READ_LIMIT]
-        self.files = sorted(root / path for path in [*self._suspects, *unnamed] if self._is_secret(path))
+        candidates = {*self._suspects, *islice(self._rarest_first(), READ_LIMIT)}
+        self.files = sorted(root / path for path in candidates if self._is_secret(path))
 
     def _list(self, folder: str) -> list[str]:
         """Sort a folder's files, and return its folders."""
@@ -39,26 +40,24 @@ class Search:
                 entries = list(listing)
         except OSError:
             return []
-        folders = []
-        for entry in entries:
-            if not entry.is_dir(follow_symlinks=False):
-                self._sort(folder, entry.name)
-            elif entry.name not in _SKIPPED:
-                folders.append(f"{folder}{entry.name}/")
-        self.file_counts[self.root / folder] = len(entries) - len(folders)
+        folders = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False)}
+        names = [entry.name for entry in entries if entry.name not in folders]
+        self.file_counts[folder] = len(names)
+        self._suspects += suspect_paths(folder, names)
+        for name in names:
+            stem, _, ending = name.rpartition(".")
+            if not stem:
+                self._unnamed[folder, ""].append(name)
+            elif ending.lower() in _KEY_HOLDERS:
+                self._unnamed[folder, ending].append(name)
         if folder[:-1].rpartition("/")[2] in _PACKAGES:
             return []
-        return folders
+        return [f"{folder}{name}/" for name in folders - _SKIPPED]
 
-    def _sort(self, folder: str, name: str) -> None:
-        if is_hand_written(name):
-            return
-        path = folder + name
-        ending = name[1:].rpartition(".")[2].lower() if "." in name[1:] else ""
-        if has_suspect_name(path):
-            self._suspects.append(path)
-        elif not ending or ending in _KEY_HOLDERS:
-            self._unnamed[folder, ending].append(path)
+    def _rarest_first(self) -> Iterator[str]:
+        kinds = sorted(self._unnamed, key=lambda kind: (len(self._unnamed[kind]), kind[0].count("/"), kind))
+        for folder, ending in kinds:
+            yield from (folder + name for name in sorted(self._unnamed[folder, ending]))
 
     def _is_secret(self, path: str) -> bool:
         file = f"{self.root}/{path}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from codex_review.secrets.names import Certainty
 from codex_review.secrets.syntax import Span, line_before
-from codex_review.secrets.values import is_credential, is_wordy
+from codex_review.secrets.values import is_credential, is_wordy, looks_generated
 
 _BASE62 = "[A-Za-z0-9]"
 _BASE64URL = "[A-Za-z0-9_-]"
@@ -37,6 +37,8 @@ _TOKENS = {
     "eyJ": rf"{_BASE64URL}{{8,}}+(?:\.{_BASE64URL}{{2,}}+){{0,4}}",
 }
 
+_USER_AND_PASSWORD = r"""["'][^"'\n]{1,100}["'], ?["']([^"'\s]+)["']"""
+
 # A text that must be there, and a pattern whose last group is the credential.
 _IN_CONTEXT = (
     ("hooks.slack.com/", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w{1,20}/){2}([\w/]{16,})"),
@@ -45,6 +47,12 @@ _IN_CONTEXT = (
     (".atlasv1.", r"\.atlasv1\.([\w-]{40,})"),
     ("sig=", r"sig=(?<=[?&;]sig=)([\w%+/=]{30,})"),
     ("Signature=", r"Signature=(?<=[?&-]Signature=)([\w%+/=~-]{27,})"),
+    ("@tcp(", r""":([^\s:"'`]{1,100})@tcp\("""),
+    ('"kty"', r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{22,})"'),
+    (", passw", r""", passw(?:or)?d = ["'][^"'\n]*["'], ["']([^"'\s]+)["']"""),
+    ("SecureString ", r"""SecureString (?:-String )?["']([^"'\s]+)["']"""),
+    ("jwt.", r"""jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{[^{}\n]{0,200}\}), ?["']([^"'\s]+)["']"""),
+    *((call, re.escape(call) + _USER_AND_PASSWORD) for call in ("login(", "auth=(", "Auth(", "Credential(")),
     ("IDENTIFIED ", r"IDENTIFIED (?:WITH \w+ )?BY '([^'\s]+)'"),
     ("identified ", r"identified (?:with \w+ )?by '([^'\s]+)'"),
     ("curl", r"""curl\b[^\n|;]{0,200}? (?:-u ?|--user[ =])["']?[\w.@-]+:([^\s"'`;|&<>()\\]+)"""),
@@ -64,6 +72,8 @@ def token_spans(text: str, lowered: str) -> Iterator[Span]:
         if needed in text:
             matches = re.finditer(pattern, text)
             yield from (match.span(1) for match in matches if is_credential(match[1], Certainty.CERTAIN))
+    if 'key="' in lowered or "key = " in lowered or 'key": "' in lowered or "key: " in lowered:
+        yield from _under_bare_key(text, lowered)
     if "://" in text and "@" in text:
         yield from _in_urls(text)
     if "bearer " in lowered or "authorization" in lowered:
@@ -89,6 +99,15 @@ def _is_token(prefix: str, body: str) -> bool:
         is_name = is_wordy(body) or not re.search(r"[A-Za-z0-9]{10}", body)
         return not is_name or body.startswith(("ant-api", "proj-", "b-", "p-"))
     return True
+
+
+def _under_bare_key(text: str, lowered: str) -> Iterator[Span]:
+    """Much is called `key`. Hashes and ids are in one case, and public keys start as their formats do."""
+    for match in re.finditer(r"""key(?<![\w-]key)"? ?[:=] ?["']([\w+/-]{30,}+=*)["']""", lowered):
+        value = text[match.start(1) : match.end(1)]
+        is_public = value.startswith(("MFkw", "MCow", "MIGf", "MII", "AAAA", "pk_"))
+        if value not in (value.lower(), value.upper()) and not is_public and looks_generated(value):
+            yield match.span(1)
 
 
 def _in_urls(text: str) -> Iterator[Span]:

@@ -61,7 +61,10 @@ def is_code(value: str) -> bool:
 
 def is_ordinary(value: str, name: str = "") -> bool:
     """A placeholder, a well-known default, or the name itself over again."""
-    words = words_of(re.sub(r"(?<=[A-Za-z])\d$", "", value))
+    words = words_of(value)
+    # A form's second field is `password2`.
+    if words and len(words[-1]) == 1 and not value.istitle():
+        words.pop()
     if not value.isascii():
         return value.istitle() and value.isalpha()
     if words and (words[0].startswith("your") or words[-1] == "here") and not looks_generated(value):
@@ -89,7 +92,7 @@ def is_credential(value: str, certainty: Certainty, name: str = "") -> bool:
     if not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value)):
         return False
     if certainty is Certainty.LIKELY:
-        return len(value) >= 7 and "." not in value
+        return len(value) >= 7 and not re.search(r"\.|^[a-z]+\d?(?:[_-][a-z]+\d?)+$", value)
     return re.search(r"[A-Za-z0-9]{20}", value) is not None and not is_wordy(value)
 
 
@@ -99,7 +102,8 @@ def _is_passphrase(value: str) -> bool:
         return False
     if re.search(r"[A-Za-z]\d|\d[A-Za-z]", value):
         return True
-    return value.count(" ") >= 2 and value.islower() and _SENTENCE_WORDS.isdisjoint(value.split())
+    is_unusual = re.search(r" \d{2,}!?$", value) or (value.count(" ") >= 2 and value.islower())
+    return bool(is_unusual) and _SENTENCE_WORDS.isdisjoint(value.lower().split())
 
 
 def _is_dotted_name(value: str) -> bool:
