@@ -49,6 +49,13 @@ def test_values_come_from_a_remote_but_never_from_the_home_directory(repo, home,
     assert Masker(repo.repo).mask(f"{WORD} {HEX}") == f"{WORD} {MASK}"
 
 
+def test_a_value_masked_in_a_file_is_masked_in_later_output_but_hides_nothing_in_other_files():
+    masker = Masker()
+    masker.mask(f'password = "{WORD}"; secret = "python"', "a.py")
+    assert masker.mask(f"python printed {WORD}") == f"python printed {MASK}"
+    assert masker.mask(f'run("{WORD}")', "b.py") == f'run("{WORD}")'
+
+
 def test_each_of_many_values_is_found_at_any_offset(tmp_path, plant):
     values = [noise(12 + number % 5, number) for number in range(300)]
     plant(tmp_path, {".env": "".join(f"PASSWORD_{number}={value}\n" for number, value in enumerate(values))})

@@ -27,18 +27,20 @@ class Evidence:
         self._objects = objects
 
     def finding(self, claim: Claim) -> Finding:
-        safe = masked(claim, self._masker)
-        finding = Finding(phase=self._spec.pending.phase, **msgspec.structs.asdict(safe))
+        finding = Finding(phase=self._spec.pending.phase, **msgspec.structs.asdict(claim))
         finding = replace(
             finding,
-            file=repository_path(safe.file, self._objects.location.root) if safe.file else None,
-            line=safe.line if safe.line and 0 < safe.line < 2**31 else None,
+            file=repository_path(claim.file, self._objects.location.root) if claim.file else None,
+            line=claim.line if claim.line and 0 < claim.line < 2**31 else None,
         )
         if finding.file:
             finding = places.located(finding, self._spec.work.source(finding.file), self._masker)
+        # Only now does the masker know the secrets of the cited file. Its lines are masked already.
+        words = masked(replace(finding, code="", excerpt=None), self._masker)
+        finding = replace(words, code=finding.code, excerpt=finding.excerpt)
         if claim.proof and claim.proof.strip():
             reproduction = self._prover.prove(claim.proof)
-            finding = replace(finding, reproduction=reproduction, proof_masked=safe.proof != claim.proof)
+            finding = replace(finding, reproduction=reproduction, proof_masked=finding.proof != claim.proof)
         if finding.pre_existing and (reason := self._why_not_pre_existing(finding)):
             finding = replace(finding, pre_existing=False, not_pre_existing=reason)
         return replace(finding, trace=self._trace(finding))

@@ -25,7 +25,8 @@ def located(finding: Finding, source: Source | None, masker: Masker) -> Finding:
     finding = replace(finding, blob=source.blob)
     if not quoted and not finding.line:
         return replace(finding, place="confirmed")
-    line = _nearest(lines, quoted, finding.line)
+    # The reviewer quotes the masked diff, or the file itself.
+    line = _nearest(lines, quoted, finding.line) or _nearest(source.text.split("\n"), quoted, finding.line)
     if line is None:
         return replace(finding, place="not found")
     length = min(max(len(quoted), 1), _CITED_LINES)
@@ -94,7 +95,6 @@ def _nearest(lines: list[str], quoted: list[str], line: int | None) -> int | Non
 
 
 def _lines(source: Source, finding: Finding, masker: Masker) -> list[str]:
-    """Masked, as the reviewer's quote is."""
     return masker.mask(source.text or "", finding.file or "").removesuffix("\n").split("\n")
 
 

@@ -119,7 +119,7 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
             return None
     else:
         value = _word(match["value"], is_alone=link.startswith(": ") and _is_indent(before))
-        is_literal = _is_plain_word(before, name, link, line_after(text, start + len(value)))
+        is_literal = _is_plain_word(before, name, link, value, line_after(text, start + len(value)))
         if re.fullmatch(_IN_WORDS, link) and re.search(r"-[a-z]{3,}$", value):
             return None
         is_code = syntax is Syntax.SOURCE and not is_in_string_or_comment(text, start)
@@ -174,12 +174,13 @@ def _is_no_word(value: str) -> bool:
     return len(value) >= 6 and re.search(r"\d|\w[@#!%^*]|[a-z]-[a-z]+-[a-z]", value) is not None
 
 
-def _is_plain_word(before: str, name: str, link: str, after: str) -> bool:
+def _is_plain_word(before: str, name: str, link: str, value: str, after: str) -> bool:
     """In a shell's `NAME=word`, a connection string or a .netrc, even a word of letters is the value itself."""
     if link.isspace():
         return not name.startswith("--") and (name == "requirepass" or not _is_indent(before))
     if _is_indent(before) and not after:
-        return link == "=" or name.isupper()
+        is_long_word = link == ": " and len(value) >= 10 and value.isalpha() and value.islower()
+        return link == "=" or name.isupper() or is_long_word
     return link == "=" and not after.startswith((",", ")")) and (name.isupper() or before.endswith((";", "?", "&")))
 
 

@@ -45,6 +45,12 @@ def values_in_repository(root: Path) -> frozenset[str]:
     return _with_encodings(values)
 
 
+def values_to_remember(values: Iterable[str]) -> frozenset[str]:
+    """Of those masked in a file. A short word may be a test's password, and turns up everywhere."""
+    lines = (line for value in values for line in _whole(value))
+    return _with_encodings({line for line in lines if len(line) >= 12 or (len(line) >= 8 and not line.isalpha())})
+
+
 def known_spans(text: str, path: str, values: frozenset[str]) -> Iterator[Span]:
     for value in _candidates(text, values):
         start = text.find(value)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 
 from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.escapes import inside_json_strings, through_escapes
-from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository
+from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository, values_to_remember
 from codex_review.secrets.syntax import Span
 from codex_review.secrets.values import MASK
 
@@ -18,10 +19,15 @@ _PASSES = 4
 
 
 class Masker:
-    """Masks what looks like a credential, and the values in the environment and in the secret files under `root`."""
+    """Masks what looks like a credential, and the values in the environment and in the secret files under `root`.
+
+    A value that it has masked in a file is also masked in any later text that is no file, such as a proof's output.
+    """
 
     def __init__(self, root: Path | None = None) -> None:
         self._root = root
+        self._remembered: frozenset[str] = frozenset()
+        self._lock = Lock()
 
     def mask(self, text: str, path: str = "") -> str:
         """`path` is the file that the text, or the patch, is of. Lines, diff prefixes and valid JSON are kept."""
@@ -30,6 +36,8 @@ class Masker:
             spans = self._spans(text, path)
             if not spans:
                 break
+            if path:
+                self._remember(text[start:end] for start, end in spans)
             text = _replaced(text, spans)
         return text
 
@@ -45,10 +53,16 @@ class Masker:
             return values
         return values | values_in_repository(self._root)
 
+    def _remember(self, values: Iterable[str]) -> None:
+        with self._lock:
+            self._remembered |= values_to_remember(values)
+
     def _spans(self, text: str, path: str) -> list[Span]:
         def find(plain: str) -> Iterator[Span]:
             yield from credential_spans(plain, path)
             yield from known_spans(plain, path, self._known)
+            if not path:
+                yield from known_spans(plain, path, self._remembered)
 
         if len(text) < 6:
             return []

@@ -8,13 +8,18 @@ from codex_review.secrets.masker import Masker
 
 _T = TypeVar("_T")
 
+# These hold one of a few fixed words, which must stay even if one of them is somebody's password.
+_CHOICES = ("verdict", "severity", "status", "place")
+
 
 def masked(value: _T, masker: Masker) -> _T:
-    def walk(node: Any) -> Any:
+    def walk(node: Any, key: str = "") -> Any:
         if isinstance(node, dict):
-            return {key: walk(each) for key, each in node.items()}
+            return {name: walk(each, name) for name, each in node.items()}
         if isinstance(node, list):
             return [walk(each) for each in node]
-        return masker.mask(node) if isinstance(node, str) else node
+        if isinstance(node, str) and key not in _CHOICES:
+            return masker.mask(node)
+        return node
 
     return msgspec.convert(walk(msgspec.to_builtins(value)), type(value))
