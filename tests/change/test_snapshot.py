@@ -63,3 +63,30 @@ def test_a_secret_file_that_is_taken_out_of_git_is_deleted_though_it_stays_on_di
     repo.git("commit", "-m", "Untrack it")
     assert [change.kind for change in before.work] == ["deleted"]
     assert before.digest() == rounds.snapshot(start).digest()
+
+
+def test_crlf_with_autocrlf_shows_only_the_real_change(repo, rounds):
+    repo.git("config", "core.autocrlf", "true")
+    repo.write("app.py", CHANGED.replace("\n", "\r\n"))
+    reviewed = rounds.show().reviewed
+    assert (reviewed.added, reviewed.removed) == (4, 0)
+    assert_it_is_what_git_commits(repo, rounds)
+
+
+def test_a_sparse_checkout_does_not_look_like_deletions(repo, rounds):
+    for name in ("here/a.py", "away/b.py"):
+        repo.write(name, APP)
+    repo.commit()
+    repo.git("sparse-checkout", "set", "--sparse-index", "here")
+    repo.write("here/a.py", CHANGED)
+    assert rounds.show().rows == {"modified: here/a.py"}
+    assert_it_is_what_git_commits(repo, rounds)
+
+
+def test_an_unfinished_merge_is_taken_as_it_stands_on_disk(repo, rounds):
+    for switch, text in ((["-c", "side"], "side\n"), (["main"], "main\n")):
+        repo.git("switch", *switch)
+        repo.write("app.py", text)
+        repo.commit()
+    assert repo.run("git", "merge", "side").code == 1
+    assert "+<<<<<<< HEAD\n main\n" in rounds.show().text

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from codex_review.approvals.versions import changes_of
+from codex_review.change.unsafe import holds_secret
 from codex_review.git.blobs import Blobs
 from codex_review.git.command import Git
 from codex_review.model.step import Step
-from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.secrets.masker import Masker
 from codex_review.store.paths import Paths
 
@@ -26,6 +26,4 @@ def keep_versions(paths: Paths, blobs: Blobs, steps: Iterable[Step], masker: Mas
 
 
 def _may_be_kept(path: str, content: bytes | None, masker: Masker) -> bool:
-    if content is None or b"\0" in content or is_secret_file(path, content[:START_BYTES]):
-        return False
-    return not masker.lines_with_secrets(content.decode(errors="replace"), path)
+    return content is not None and b"\0" not in content and not holds_secret(masker, path, content)

@@ -102,11 +102,8 @@ class CodeWork:
 
     def finish(self) -> ReviewedChange:
         reviewed = self._reviewed
-        try:
-            edited = self._edited_meanwhile() if self._edited_meanwhile else []
-        except (ReviewError, OSError) as error:  # The verdict on the snapshot still stands.
-            edited = [f"the working tree, which could not be read again: {error}"]
-        reviewed.edited_meanwhile = _names(edited)
+        if self._edited_meanwhile:
+            reviewed.edited_meanwhile = _names(self._edited_meanwhile())
         self.close()
         reviewed.tree = reviewed.tree or self._snapshot.tree(self._objects)
         save_seen(self._directory, self._attempt, self._seen)

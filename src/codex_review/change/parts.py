@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from codex_review.change import hunks
 from codex_review.change.diff import FilePatch
 from codex_review.errors import ReviewError
+from codex_review.model import commands
 from codex_review.text import file_name
 
 MAX_DIFF_BYTES = 3_000_000
@@ -79,5 +80,6 @@ def refusal(sizes: Mapping[str, int]) -> ReviewError:
         f"The change is about {places.total() / 1e6:,.1f} MB of diff, and a review takes at most "
         f"{MAX_DIFF_BYTES / 1e6:.0f} MB. Most is in: {largest}.",
         "Add data and build output to .gitignore, or review the change a piece at a time with `--path DIRECTORY`. "
-        "`--path ':!PATH'` leaves out what is too large even alone, which only the user can then accept.",
+        "`--path ':!FILE'` leaves out a file that is too large even alone. "
+        f"Only the user can then take it on themselves: {commands.ACCEPT}",
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from codex_review.change.listed import LARGE_BYTES, SECRET
+from codex_review.change.listed import LARGE_BYTES
 from codex_review.errors import ReviewError
 from codex_review.git.command import nul_separated
 from codex_review.git.objects import Change, Entry, Objects
@@ -24,8 +24,6 @@ class Snapshot(Struct):
     base: str
     head: str | None
     changes: list[Change]
-    # Secret files on disk, each with the reason. They are known by id alone.
-    withheld: dict[str, str] = {}
     # Secret files that neither HEAD nor the base has. An approval holds whether or not they are committed.
     new_secrets: set[str] = set()
     nested: list[str] = []
@@ -67,7 +65,6 @@ def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), ke
     snapshot.copied = {entry.id: path for path in copied if (entry := on_disk[path])}
     for path in secrets:
         name = respelled.get(path, path)
-        snapshot.withheld[name] = SECRET
         if not (dirty[path].head or old[name]):
             snapshot.new_secrets.add(name)
         elif path in untracked:  # After `git rm --cached .env`, the next commit deletes it.
@@ -149,29 +146,3 @@ def _stat_mark(file: Path) -> tuple[int, ...]:
         return ()
     info = file.lstat()
     return info.st_size, info.st_mtime_ns, info.st_ctime_ns, info.st_ino
-
-
-class Snapshotter:
-    """`left_out` maps untracked files that were sent as a description to the SHA-256 that they had then."""
-
-    def __init__(
-        self, objects: Objects, pathspecs: Sequence[str], left_out: Mapping[str, str], large_ids: dict[str, str]
-    ) -> None:
-        self._objects, self._pathspecs, self._left_out = objects, pathspecs, left_out
-
-    def take(self, base: str, keep_text: bool = False) -> Snapshot:
-        snapshot = take_snapshot(self._objects, base, self._pathspecs, keep_text)
-        root = self._objects.location.root
-        out = {p for p, sha in self._left_out.items() if p in snapshot.untracked and _sha256(root / p) == sha}
-        snapshot.changes = [change for change in snapshot.changes if change.old or change.path not in out]
-        return snapshot
-
-    def stamp(self) -> str:
-        return stamp(self._objects)
-
-
-def _sha256(file: Path) -> str:
-    if not file.is_file():
-        return ""
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from codex_review.change import content, listed
 from codex_review.change.versions import Versions
 from codex_review.git.objects import Objects
+from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.secrets.masker import Masker
 
 
@@ -14,9 +15,9 @@ def unsafe_blobs(objects: Objects, masker: Masker, versions: Versions, paths: Ma
     scanned = {each.entry.id for each in versions if each.masks is not None}
     # A round also copies what it does not show: lock files, binaries, and work that was approved before.
     others = objects.sizes(objects.written() - scanned - unsafe, kind="blob")
-    for blob, data in objects.contents(others):
-        path = paths.get(blob, "")
-        text = content.decode(data)[0]
-        if masker.mask(text, path) != text:
-            unsafe.add(blob)
-    return unsafe
+    return unsafe | {blob for blob, data in objects.contents(others) if holds_secret(masker, paths.get(blob, ""), data)}
+
+
+def holds_secret(masker: Masker, path: str, data: bytes) -> bool:
+    text = content.decode(data)[0]
+    return is_secret_file(path, data[:START_BYTES]) or masker.mask(text, path) != text
