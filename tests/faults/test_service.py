@@ -29,12 +29,16 @@ def assert_cost_nothing(project, done, *words):
             ["usage limit is reached", "ry again at", "codex-review stop", "--reviewer claude"],
         ),
         (Reply(fail={"code": "insufficient_quota", "message": "x"}), ["quota is spent", "codex-review stop"]),
+        (
+            Reply(fail={"code": "cyber_policy", "message": "This was flagged for possible cybersecurity risk."}),
+            ["refused the content", "--reviewer claude"],
+        ),
         (http_error(429), ["rate limiting"]),
         (http_error(500), ["has a fault or is overloaded"]),
         (Reply(cut=True), ["was cut"]),
         (http_error(404, message="The model `x` does not exist"), ["does not offer this model", "CODEX_MODEL"]),
     ],
-    ids=["401", "usage limit", "quota", "429", "500", "cut", "unknown model"],
+    ids=["401", "usage limit", "quota", "refusal", "429", "500", "cut", "unknown model"],
 )
 def test_a_service_failure_is_named_and_costs_nothing(cycle, reply, words):
     cycle.model.play(then=reply)

@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from testbed.openai_model import instructions_of
 from testbed.replies import Reply, approve, finding, send_back
 from tests.project import HANG, until
 
@@ -21,7 +22,8 @@ def test_a_lost_session_of_ours_is_rebuilt_from_the_task_the_plan_and_the_ledger
     done = cycle.code(*[TOO_FULL] * (fate == "too full"), send_back(F1="open")).ok()
     assert "went on in a new session" in done.out
     assert cycle.fields("iteration") == 2
-    for part in ("You are the reviewer", "Add a mean", "The agreed plan", "Divides by zero", "+def mean"):
+    assert "You are the reviewer" in instructions_of(cycle.model.requests[-1])
+    for part in ("Add a mean", "The agreed plan", "Divides by zero", "+def mean"):
         assert part in cycle.model.prompt
     cycle.code(approve(F1="fixed")).ok()
     assert cycle.model.requests[-1]["prompt_cache_key"] == cycle.fields("session_id") != lost

@@ -32,9 +32,12 @@ def by(request, repo):
 def test_it_reads_but_cannot_write(by):
     project = by.project
     project.write("../home/.claude/settings.json", '{"permissions": {"allow": ["Bash"]}}')
-    done = by.round(run("touch new.py"), run("echo x > app.py"), run("git diff"), send_back(finding(proof="git diff")))
+    proof = f"touch {project.repo}/by-proof.py; ! grep mean app.py"
+    done = by.round(run("touch new.py"), run("echo x > app.py"), run("git diff"), send_back(finding(proof=proof)))
     assert f"Reviewer: {by.name} " in done.ok().out
-    assert "[ran (exit 0)]" in done.out
+    assert "reproduced" in done.out
+    assert "did not reproduce" not in done.out
+    assert project.record()["rounds"][0]["model"] == by.model.requests[-1]["model"]
     assert "def mean" in by.model.command_outputs()[2]
     assert project.git("status", "--porcelain") == "M app.py"
     assert (project.repo / "app.py").read_text() == CHANGED

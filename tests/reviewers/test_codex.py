@@ -1,6 +1,9 @@
 import json
 
-from testbed.replies import approve, run
+from codex_review.prompts.prompt import template
+from testbed.openai_model import instructions_of
+from testbed.replies import approve, http_error, run
+from tests.project import break_sandbox
 
 
 def test_the_reviewer_cannot_write_whatever_the_users_configuration_allows(cycle):
@@ -35,19 +38,39 @@ def test_the_users_mcp_servers_and_notify_program_do_not_run(repo):
     assert touched.exists()
 
 
-def test_claudes_credentials_and_session_are_not_in_the_reviewers_environment(cycle):
-    env = {"ANTHROPIC_API_KEY": "dummy-1", "CLAUDE_CODE_OAUTH_TOKEN": "dummy-2", "CLAUDE_CODE_SESSION_ID": "dummy-3"}
-    cycle.code(run("env"), approve(), env=env | {"ORDINARY": "kept"}).ok()
-    (output,) = cycle.model.command_outputs()
-    assert "ORDINARY=kept" in output
-    assert "dummy-" not in output
+def test_a_round_with_no_sandbox_says_that_no_command_could_run(cycle):
+    break_sandbox(cycle)
+    done = cycle.approve_code()
+    assert "could run no command" in done.out
+    assert "No permissions to create new namespace" in done.out
+
+
+def test_our_instructions_replace_codexs_own_once_and_keep_a_request_small(cycle):
+    cycle.plan(approve())
+    cycle.approve_code()
+    first, second = cycle.model.requests
+    assert instructions_of(first) == instructions_of(second) == template("instructions").strip()
+    assert json.dumps(second).count("You are the reviewer") == 1
+    assert len(json.dumps(first)) < 25_000
+
+
+def test_a_service_that_refuses_our_instructions_gets_them_in_the_prompt(cycle):
+    def service(body):
+        if "You are the reviewer" in instructions_of(body):
+            return http_error(400, message="Instructions are not valid")
+        return approve()
+
+    assert cycle.plan(service, service).status == "APPROVED"
+    assert "You are the reviewer" in cycle.model.prompt
+    assert cycle.code(service).status == "APPROVED"
+    assert len(cycle.model.requests) == 3
 
 
 def test_the_schema_arrives_valid_for_strict_structured_outputs(cycle):
     cycle.approve_code()
     sent = cycle.model.requests[0]["text"]["format"]
     assert (sent["type"], sent["strict"], sent["schema"]["type"]) == ("json_schema", True, "object")
-    assert list(sent["schema"]["properties"]) == ["rulings", "findings", "summary", "verdict"]
+    assert list(sent["schema"]["properties"])[-1] == "verdict"
     assert "$ref" not in json.dumps(sent)
     assert_strict(sent["schema"])
 

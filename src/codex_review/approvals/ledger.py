@@ -93,7 +93,7 @@ def _gathered(store: Store, stored: Stored, keep: bool) -> Ledger:
     entries = []
     for (directory, _), cycle in zip(stored, _completed(store, stored, keep), strict=True):
         ending: Ending = ""
-        if directory.parent == store.paths.archive:
+        if directory.parent.name == store.paths.archive.name:
             ending = "stopped" if archive.read_summary(directory).final_verdict == "STOPPED" else "dropped"
         entries.append(entry_of(cycle, ending))
     return Ledger().including(*entries)

@@ -54,7 +54,7 @@ def _prune(store: Store, seconds: int, yes: bool, as_json: bool) -> None:
         click.echo(history_table(doomed), err=True)
         doomed = doomed if options.confirmed("Delete them?", yes) else []
     for row in doomed:
-        files.remove_tree(store.paths.archive / row.cycle)
+        files.remove_tree(store.paths.archived(row.cycle))
     if as_json:
         print_json({"deleted": [row.cycle for row in doomed]})
     else:

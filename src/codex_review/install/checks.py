@@ -13,6 +13,7 @@ from codex_review.errors import ReviewError, explain
 from codex_review.git import location
 from codex_review.git.command import Git
 from codex_review.install import plugin, registration, settings
+from codex_review.model import commands
 from codex_review.model.session import Session
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.claude.installation import find_claude
@@ -22,7 +23,7 @@ from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 
-_SETUP = "Run `codex-review setup`."
+_SETUP = f"Run `{commands.SETUP}`."
 
 
 class Check(Struct):

@@ -14,9 +14,6 @@ from codex_review.reviewers.process import Process
 
 SandboxKind = Literal["loopback", "offline", "read-only", "unavailable", "none"]
 
-_KEPT_COMMANDS = 2000
-_KEPT_OUTPUT = 1200
-
 
 class SessionLost(ReviewError):
     """The session cannot go on. A new one can, given the history."""
@@ -26,12 +23,6 @@ class InstructionsRefused(SessionLost):
     """The service accepts only the program's own base instructions. A new session goes without ours."""
 
 
-class Command(Struct):
-    text: str
-    exit_code: int
-    output: str
-
-
 class Turn(Struct):
     """What came of one question. An answer and a failure can both be there."""
 
@@ -39,18 +30,12 @@ class Turn(Struct):
     # The final message, if one arrived, and the last message of any kind.
     answer: str | None = None
     reply: str = ""
-    commands: list[Command] = []
     # Whether a command or a read succeeded.
     has_read: bool = False
     # The model that really answered, if the program says.
     model: str = ""
     tokens: Tokens = Tokens()
     failure: ReviewError | None = None
-
-    def ran(self, text: str, exit_code: int, output: str) -> None:
-        self.has_read |= exit_code == 0
-        self.commands.append(Command(text[:4000], exit_code, output[-_KEPT_OUTPUT:]))
-        del self.commands[:-_KEPT_COMMANDS]
 
 
 class Workspace(Struct):

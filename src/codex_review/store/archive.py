@@ -58,7 +58,8 @@ def summarise(cycle: Cycle, directory: Path) -> Summary:
 
 def archived(paths: Paths) -> list[str]:
     """The names of the archived cycles, newest first."""
-    names = sorted(_folders(paths.archive), key=lambda name: (name.partition(".")[0], len(name), name))
+    found = {name for root in paths.roots for name in _folders(root / paths.archive.name)}
+    names = sorted(found, key=lambda name: (name.partition(".")[0], len(name), name))
     return names[::-1]
 
 
@@ -67,7 +68,7 @@ def read_summary(directory: Path) -> Summary:
 
 
 def branch_directories(paths: Paths) -> list[Path]:
-    return [paths.root / name for name in sorted(_folders(paths.root)) if name != paths.archive.name]
+    return [root / name for root in paths.roots for name in sorted(_folders(root)) if name != paths.archive.name]
 
 
 def _folders(directory: Path) -> list[str]:
@@ -89,7 +90,7 @@ def present_cycles(paths: Paths) -> Iterator[tuple[Path, Cycle]]:
 
 
 def archived_cycles(paths: Paths) -> Iterator[tuple[Path, Cycle]]:
-    return _readable(paths.archive / name for name in archived(paths))
+    return _readable(map(paths.archived, archived(paths)))
 
 
 def _readable(directories: Iterable[Path]) -> Iterator[tuple[Path, Cycle]]:

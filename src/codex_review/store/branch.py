@@ -69,6 +69,7 @@ class Store:
         self.paths.run.mkdir(parents=True, exist_ok=True)
         with lock.hold(self.paths, command, lambda: self._remove_if_unused(missing)) as hold:
             self._make_root()
+            self.paths.location.note_main_checkout()
             if self.paths.directory == self.paths.staged:
                 self.promote_staged()
             files.remove_tree(self.paths.staged)

@@ -23,17 +23,19 @@ class Paths:
         self.location = location
         self.branch = location.branch if branch is None else branch
         self.once = once
-        self.root = location.main_checkout / ".codex-review"
-        self.config = self.root / "config.env"
-        self.archive = self.root / "archive"
         self.ledger = location.common_dir / "codex-review" / "ledger.json"
         self.approved_objects = self.ledger.with_name(OBJECTS)
-        # No branch name starts with a dot, so these cannot be a branch's directory.
-        self.stopped = self.root / ".stopped"
         self._slug = self.branch.replace("/", "-")
         shortened = folder_name(self._slug).encode()[:_NAME_BYTES].decode(errors="ignore")
         # Claude Code refuses to read a path with a digit after a tilde, which could be a Windows short name.
         self._unique = f"{shortened}~id{zlib.crc32(self.branch.encode()):08x}"
+        self.roots = _roots(location)
+        self.root = next(filter(self._holds_branch, self.roots[1:]), self.roots[0])
+        configs = [root / "config.env" for root in self.roots]
+        self.config = next(filter(os.path.lexists, configs), configs[0])
+        self.archive = self.root / "archive"
+        # No branch name starts with a dot, so these cannot be a branch's directory.
+        self.stopped = self.root / ".stopped"
         self.run = self.root / ".run" / (self._unique + "~once" * once)
         self.staged = self.run / "staged"
         self.passes = self.run / "passes"
@@ -61,6 +63,23 @@ class Paths:
 
     def stop_marker(self, claude_session: str) -> Path:
         return self.stopped / claude_session.encode(errors="replace")[:100].hex()
+
+    def archived(self, name: str) -> Path:
+        """The directory of an archived cycle."""
+        places = (root / self.archive.name / name for root in self.roots)
+        return next(filter(os.path.isdir, places), self.archive / name)
+
+    def _holds_branch(self, root: Path) -> bool:
+        places = (root / self._slug, root / self._unique, root / ".run" / self._unique / "staged")
+        return any(map(holds_state, places))
+
+
+def _roots(location: Location) -> list[Path]:
+    """The store, and a second one that a worktree of a --separate-git-dir clone began without knowing the first."""
+    store, second = location.main_checkout / ".codex-review", location.common_dir / ".codex-review"
+    if second != store and os.path.isdir(second):
+        return [store, second]
+    return [store]
 
 
 def holds_state(directory: Path) -> bool:

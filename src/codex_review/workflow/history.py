@@ -49,7 +49,7 @@ def older_than(store: Store, seconds: int) -> list[Past]:
 
 
 def _archived_row(store: Store, name: str) -> Past:
-    directory, cycle = store.paths.archive / name, None
+    directory, cycle = store.paths.archived(name), None
     with suppress(ReviewError):
         cycle = read_cycle(directory)
     return _row(name, archive.read_summary(directory), cycle or Cycle(closed=True))

@@ -50,7 +50,7 @@ def last_archived(store: Store, name: str, since: str = "") -> Record | None:
     """The archive of that name, or else that branch's newest one."""
     names = archive.archived(store.paths)
     for each in [name] if name in names else names:
-        directory = store.paths.archive / each
+        directory = store.paths.archived(each)
         summary = archive.read_summary(directory)
         if summary.archived_at < since:
             break

@@ -67,14 +67,16 @@ class Listener:
             self._calls[block.id] = call = str(block.input.get("command") or f"{block.name} {what}")
             show(self._workspace, f"reading {what}" if block.name == "Read" else f"running {call}")
         elif block.type == "tool_result" and (call := self._calls.pop(block.tool_use_id, "")):
-            output = block.content if isinstance(block.content, str) else ""
-            failed = re.match(r"Exit code (\d+)", output) if block.is_error else None
-            if block.is_error and not failed:
-                log(self._workspace, "refused", call)
-                return
-            code = int(failed[1]) if failed else 0
-            self.turn.ran(call, code, output)
-            log(self._workspace, f"command (exit {code})", call)
+            self._finished(call, block)
+
+    def _finished(self, call: str, result: _Block) -> None:
+        if not result.is_error:
+            self.turn.has_read = True
+            log(self._workspace, "command (exit 0)", call)
+        elif failed := re.match(r"Exit code (\d+)", str(result.content)):
+            log(self._workspace, f"command (exit {failed[1]})", call)
+        else:
+            log(self._workspace, "refused", call)
 
     def _result(self, event: _Event) -> None:
         self.finished = True

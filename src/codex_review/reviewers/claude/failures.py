@@ -3,10 +3,11 @@
 import re
 
 from codex_review.errors import ReviewError
+from codex_review.model import commands
 from codex_review.reviewers.protocol import RETRY, SessionLost
 from codex_review.text import one_line
 
-_WAYS_OUT = "add `--reviewer codex` to the same command; or, in a cycle, give up with `codex-review stop`."
+_WAYS_OUT = f"add `--reviewer codex` to the same command; or, in a cycle, give up with `{commands.STOP}`."
 
 
 def classify(said: str, status: int | None) -> ReviewError:
@@ -25,11 +26,11 @@ def classify(said: str, status: int | None) -> ReviewError:
     if status in (401, 403) or "/login" in said:
         cause, fix = ("Claude Code is not logged in, or its login was refused.", "Have the user log in to `claude`")
     elif status == 429:
-        cause, fix = ("Claude's rate limit or usage limit is reached.", "Give up with `codex-review stop`, or wait")
+        cause, fix = ("Claude's rate limit or usage limit is reached.", f"Give up with `{commands.STOP}`, or wait")
     elif status == 404:
         cause, fix = "The service does not offer this model.", "Correct CODEX_CLAUDE_MODEL"
     elif status and status >= 500:
         cause, fix = "The model service has a fault or is overloaded.", "Wait a few minutes"
     else:
-        cause, fix = "Claude Code failed.", "Run `codex-review doctor`"
+        cause, fix = "Claude Code failed.", f"Run `{commands.DOCTOR}`"
     return ReviewError(f"{cause} {quoted}", f"{fix}, then {RETRY}.")

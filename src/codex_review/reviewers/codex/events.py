@@ -20,7 +20,6 @@ class _Item(Struct):
     phase: str | None = None
     message: str = ""
     command: str = ""
-    aggregated_output: str = ""
     exit_code: int | None = None
 
 
@@ -115,9 +114,9 @@ class Listener:
             self._messages = [*self._messages[-19:], item]
             log(self._workspace, "message", f"{len(item.text):,} characters")
         elif item.type == "command_execution":
-            command, code = _unwrapped(item.command), -1 if item.exit_code is None else item.exit_code
-            self._turn.ran(command, code, item.aggregated_output)
-            log(self._workspace, f"command (exit {code})", command)
+            command = _unwrapped(item.command)
+            self._turn.has_read |= item.exit_code == 0
+            log(self._workspace, f"command (exit {item.exit_code})", command)
             show(self._workspace, f"thinking, after {command}")
         elif item.type == "error":
             self._warning(item.message)

@@ -3,16 +3,17 @@
 import re
 
 from codex_review.errors import ReviewError
+from codex_review.model import commands
 from codex_review.reviewers.protocol import RETRY, InstructionsRefused, SessionLost
 from codex_review.text import one_line
 
 _OTHER_SESSION = (
     "Correct or remove CODEX_SESSION_ID in .codex-review/config.env, or the id given to `codex-state set`; "
-    'or start a new session with `codex-review init "TASK"`.'
+    f"or start a new session with `{commands.INIT}`."
 )
 _WAYS_OUT = (
     "Ask the user: wait and run the same command again; add `--reviewer claude` to it; "
-    "or, in a cycle, give up with `codex-review stop`."
+    f"or, in a cycle, give up with `{commands.STOP}`."
 )
 _REFUSAL = (
     r"flagged (for|as)|invalid[ _]prompt|cyber_policy|limited access to this content|content (management )?policy"
@@ -24,7 +25,7 @@ _KNOWN = (
         r"|usage_not_included|billing_(hard_limit|not_active)",
         "The OpenAI account's quota is spent, or its plan does not include Codex.",
         "Ask the user: add credits or raise the cap, and run the same command again; add `--reviewer claude` to it; "
-        "or, in a cycle, give up with `codex-review stop`.",
+        f"or, in a cycle, give up with `{commands.STOP}`.",
     ),
     (
         r"status:? 401|401 unauthorized|not logged in|(log|sign) ?in again|missing environment variable",
@@ -72,7 +73,7 @@ def classify(said: str, session_id: str) -> ReviewError:
         return ReviewError(
             f"The model service refused the content of the review, and would refuse it again. {quoted}",
             "Ask the user: add `--reviewer claude` to the same command; "
-            "or, in a cycle, give up with `codex-review stop`.",
+            f"or, in a cycle, give up with `{commands.STOP}`.",
         )
     if "ran out of room" in said:
         return SessionLost(
@@ -82,7 +83,7 @@ def classify(said: str, session_id: str) -> ReviewError:
     for pattern, cause, fix in _KNOWN:
         if re.search(pattern, said, re.IGNORECASE):
             return ReviewError(f"{cause} {quoted}", fix)
-    return ReviewError(f"Codex failed. {quoted}", f"Run `codex-review doctor`, then {RETRY}.")
+    return ReviewError(f"Codex failed. {quoted}", f"Run `{commands.DOCTOR}`, then {RETRY}.")
 
 
 def unknown_session(session_id: str) -> SessionLost:
@@ -103,7 +104,7 @@ def no_sandbox(said: str) -> ReviewError:
     return ReviewError(
         f"Codex's sandbox cannot start here, so the reviewer can run no command: {one_line(said)}",
         "Install Codex, and on Linux install bubblewrap and allow unprivileged user namespaces; "
-        "`codex-review doctor` checks it. "
+        f"`{commands.DOCTOR}` checks it. "
         "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
     )
 
@@ -112,5 +113,5 @@ def not_confined(ability: str) -> ReviewError:
     return ReviewError(
         f"Codex's sandbox does not hold here: the reviewer would {ability}.",
         'Ask the administrator to add `":read-only" = true` to `allowed_permission_profiles` in Codex\'s '
-        "requirements.toml, or add `--reviewer claude` to the command. `codex-review doctor` checks it.",
+        f"requirements.toml, or add `--reviewer claude` to the command. `{commands.DOCTOR}` checks it.",
     )

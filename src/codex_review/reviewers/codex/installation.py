@@ -6,6 +6,7 @@ from pathlib import Path
 
 from codex_review.config import Config
 from codex_review.git import location
+from codex_review.model import commands
 from codex_review.reviewers.environment import program_environment
 from codex_review.reviewers.process import Process
 from codex_review.reviewers.programs import find_program
@@ -13,7 +14,7 @@ from codex_review.reviewers.protocol import Workspace
 
 INSTALL = (
     "Have the user run `npm install -g @openai/codex@latest` (or set CODEX_BIN to the executable), "
-    "then `codex-review doctor`."
+    f"then `{commands.DOCTOR}`."
 )
 SHORT_SECONDS = 60
 # The other vendor's keys, and the session of the Claude that is the author.
