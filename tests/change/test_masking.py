@@ -47,6 +47,8 @@ def test_work_on_an_approved_version_that_was_not_kept_is_shown_from_the_publish
     repo.write("app.py", f'{APP}token = "{TOKEN}"\nuse(token)\n')
     shown = rounds.show(after=approved, approved=approved)
     assert f'     return sum(prices)\n+token = "{MASK}"\n+use(token)' in shown.text
+    assert "modified: app.py [its earlier version is not here" in shown.text
+    assert "whole change again, not only what is new: app.py." in shown.text
 
 
 def test_a_later_round_masks_the_value_that_was_removed(repo, rounds):

@@ -41,11 +41,13 @@ class CodeWork:
         self._differ = Differ(objects, masker, snapshot.base)
         self._tree_writer = threading.Thread(target=self._write_tree)
 
-        self._changes = {file_name(change.path): change for change in self._with_readable_old_sides()}
+        stand_ins = self._stand_ins()
+        self._changes = {file_name(change.path): stand_ins.get(change.path, change) for change in snapshot.changes}
         try:
             self._whole = self._differ.diff(list(self._changes.values()), parts.MAX_DIFF_BYTES)
         except TooLarge as error:
             raise parts.refusal(error.sizes) from None
+        self._whole.against_published = set(stand_ins)
         self._own_patches = list(self._whole.patches)
         self._whole.extend(inside_submodules(objects, masker, snapshot.changes))
         self._seen = {
@@ -79,8 +81,8 @@ class CodeWork:
         if previous and has_moved:
             context.append(self._incoming(previous, earlier))
         if earlier:
-            diff, steps = self._since(earlier, same)
-            texts = self._message.later(diff, context, same, steps, self._dropped(earlier), has_moved)
+            diff, repeated = self._since(earlier, same)
+            texts = self._message.later(diff, context, same, repeated, self._dropped(earlier), has_moved)
         else:
             texts = self._message.first(context)
         self._reviewed.parts = len(texts)
@@ -113,14 +115,14 @@ class CodeWork:
         if self._tree_writer.is_alive():
             self._tree_writer.join()
 
-    def _with_readable_old_sides(self) -> list[Change]:
+    def _stand_ins(self) -> dict[str, Change]:
         """An approved version that held a secret was not kept. The published version then stands in for it."""
         changes = self._snapshot.changes
         self._differ.classify(changes)
         lost = {change.path for change in changes if not self._differ.has_old_side(change)}
         point = self._reviewed.point
         published = self._objects.entries(point, lost) if point else {}
-        return [Change(c.path, published.get(c.path), c.new) if c.path in lost else c for c in changes]
+        return {c.path: Change(c.path, published.get(c.path), c.new) for c in changes if c.path in lost}
 
     def _how(self, change: Change) -> How:
         return "listed" if change.path in self._whole.listed else "shown"
@@ -144,8 +146,11 @@ class CodeWork:
         with suppress(ReviewError, OSError):  # `finish` tries again, and reports it.
             self._reviewed.tree = self._snapshot.tree(self._objects)
 
-    def _since(self, earlier: dict[str, Seen], same: set[str]) -> tuple[Diff, set[str]]:
-        """Each file against the version that the session last saw, or else against the base. Names the former."""
+    def _since(self, earlier: dict[str, Seen], same: set[str]) -> tuple[Diff, list[str]]:
+        """Each file against the version that the session last saw, or else against the base.
+
+        Also names the files whose diff repeats what the session has seen.
+        """
         pending = {name: change for name, change in self._changes.items() if name not in same}
         steps = {
             name: Change(change.path, seen.new, change.new)
@@ -158,9 +163,10 @@ class CodeWork:
         try:
             diff = self._differ.diff(changes, parts.MAX_DIFF_BYTES)
         except TooLarge:
-            return self._whole, set()
+            return self._whole, [name for name in self._changes if name in earlier]
         diff.extend(inside_submodules(self._objects, self._masker, changes))
-        return diff, set(steps)
+        shown = {name: seen.new for name, seen in earlier.items() if seen.how == "shown"}
+        return diff, [name for name, change in (pending | steps).items() if shown.get(name, change.old) != change.old]
 
     def _dropped(self, earlier: dict[str, Seen]) -> list[str]:
         """Files that have left the change, other than by becoming part of its base as the session saw them."""

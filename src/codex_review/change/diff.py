@@ -38,6 +38,8 @@ class Diff(Struct):
     same_text: set[str] = set()
     # Listed files whose earlier version is text, and has a patch that removes it.
     no_longer_text: set[str] = set()
+    # Files whose version in the base cannot be read, so that their patch starts at the published point.
+    against_published: set[str] = set()
     # Each as `path:line`: where a value was masked, and where that is an added line.
     masked: list[str] = []
     credentials: list[str] = []

@@ -42,25 +42,24 @@ class Message:
         diff: Diff,
         context: Sequence[str],
         same: Collection[str],
-        steps: Collection[str],
+        repeated: list[str],
         dropped: list[str],
         has_moved: bool,
     ) -> list[str]:
-        """What is new to a session. The files in `steps` are compared with the version that it last saw."""
+        """What is new to a session. The `repeated` files cannot be compared with the version that it last saw."""
         opening = [self._heading(), self._file_list(same), *context]
         if dropped:
             why = (
                 "They may be outside the scope and still changed" if self._reviewed.paths else "They are as in the base"
             )
             opening.append(f"These are no longer part of the change: {some(dropped, limit=50)}. {why}.")
-        whole = [name for name in self._rows if name not in same and name not in steps]
-        if diff.patches and steps and whole:
-            opening.append(f"These are compared with the base, not with your last review: {some(whole)}.")
+        if repeated:
+            opening.append(f"These show their whole change again, not only what is new: {some(repeated)}.")
         if diff.patches:
             opening.append("This is new since your last review:")
         elif has_moved:
             opening.append("The change's own text is as you last saw it.")
-        else:
+        elif not repeated:
             opening.append("There is no new diff since your last review.")
         return self._parts(opening, diff)
 
@@ -110,6 +109,8 @@ class Message:
             return f"{row} [listed only: {reason}; the diff shows its earlier text as removed]"
         if reason:
             return f"{row} [listed only: {reason}]"
+        if change.path in self._whole.against_published:
+            return f"{row} [its earlier version is not here, so any diff is against the published one, if there is one]"
         if change.path in self._whole.same_text:
             return f"{row} [its text is the same: only its encoding or storage differs]"
         return row
