@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import sys
 from pathlib import Path
 
 from testbed.openai_model import prompt_of
@@ -11,11 +12,11 @@ from tests.project import APP, CHANGED, Project
 
 ROOT = Path("/tmp/fixture")
 FIXED = CHANGED.replace("/ len(prices)", "/ max(len(prices), 1)")
-STORIES = []
+STORIES = {}
 
 
 def story(function):
-    STORIES.append(function)
+    STORIES[function.__name__] = function
     return function
 
 
@@ -133,6 +134,14 @@ def approved_uncommitted(project):
 
 
 @story
+def approved_fixed_elsewhere(project):
+    begin(project)
+    project.code(send_back(empty_list())).ok()
+    project.write("README.md", "Prices. mean() needs at least one.\n")
+    project.code(approve(F1="fixed")).ok()
+
+
+@story
 def approved_then_edited(project):
     begin(project)
     project.approve_code()
@@ -214,10 +223,10 @@ def recording(project):
 
 
 if __name__ == "__main__":
-    for tell in STORIES:
+    for name in sys.argv[1:] or STORIES:
         with Project(ROOT) as project:
             project.start_repository({"app.py": APP, "README.md": "Prices.\n"})
-            tell(project)
+            STORIES[name](project)
             text = json.dumps(recording(project), indent=1, ensure_ascii=False)
         shutil.rmtree(ROOT)
-        (Path(__file__).parent / "format1" / f"{tell.__name__}.json").write_text(f"{text}\n")
+        (Path(__file__).parent / "format1" / f"{name}.json").write_text(f"{text}\n")

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codex_review.approvals.tracing import Edits, trace_of
+from codex_review.approvals.tracing import Edits, is_restored, trace_of
 from codex_review.approvals.versions import stored_files
 from codex_review.errors import ReviewError
-from codex_review.git.blobs import Blobs
+from codex_review.git.blobs import Blobs, blob_of
 from codex_review.git.objects import Change
 from codex_review.model import transitions, verdict
 from codex_review.model.change import ReviewedChange
@@ -45,7 +45,15 @@ def backfill(cycles: Sequence[Cycle], blobs: Blobs) -> list[Cycle]:
         if last.change:
             edits = Edits(blobs, changes(last.change))
             trace = trace_of(finding, cycle.branch, last.change.point, edits, edits)
+        if finding.status == "fixed" and is_restored(trace, blobs_when_fixed(finding, cycle)):
+            # The fix is elsewhere, so these files being as they were says nothing.
+            return replace(finding, order=last.order)
         return replace(finding, trace=trace, order=last.order)
+
+    def blobs_when_fixed(finding: Finding, cycle: Cycle) -> dict[str, str]:
+        numbers = [event.round for event in finding.history if event.kind == "fixed"][-1:]
+        reviewed = [each.change for each in cycle.rounds if each.number in numbers and each.change]
+        return {change.path: blob_of(change.new) for each in reviewed for change in changes(each)}
 
     return [
         transitions.fill_in(cycle, [*map(with_files, cycle.approvals)], [with_trace(f, cycle) for f in cycle.findings])

@@ -31,7 +31,8 @@ def set_field(store: Store, name: str, value: str) -> None:
     store.require_writable()
     store.load_or_blank()  # A damaged record or a bad configuration is refused before anything is created.
     with store.writing("state set"):
-        store.save(transitions.set_field(store.load_or_blank(), name, int(value) if name in COUNTERS else value))
+        cycle = transitions.set_field(store.load_or_blank(), name, int(value) if name in COUNTERS else value)
+        ledger.save(store, cycle)
 
 
 def reset(store: Store) -> bool:
@@ -42,7 +43,7 @@ def reset(store: Store) -> bool:
     with store.writing("state reset"):
         cycle = store.load()
         if cycle:
-            store.save(transitions.hand_to(transitions.reset(cycle, limit), claude_session()))
+            ledger.save(store, transitions.hand_to(transitions.reset(cycle, limit), claude_session()))
     return cycle is not None
 
 
