@@ -11,6 +11,7 @@ from codex_review.text import clip, count
 _LIST_CHARACTERS = 40_000
 _REMEMBERED_CHARACTERS = 8_000
 _OUTPUT_CHARACTERS = 800
+_PROOF_CHARACTERS = 2_000
 
 
 def findings_so_far(findings: Sequence[Finding], phase: Phase, calibrated: bool) -> str:
@@ -78,6 +79,9 @@ def _in_full(finding: Finding) -> str:
         lines.append(f"  Last ruling: {clip(upheld[-1], 500)}")
     if finding.rerun:
         lines.append(f"  {_rerun(finding.rerun)}")
+    # The session may never have seen the script, and a ruling over its failure needs it.
+    if finding.proof and finding.rerun and finding.rerun.outcome != "passed":
+        lines.append(fenced("proof", clip(finding.proof.strip(), _PROOF_CHARACTERS)))
     return "\n".join(lines)
 
 
