@@ -35,9 +35,6 @@ def _read(result: dict) -> Review:
         return Review(error=result["error"])
     done = result["round"]
     tokens = Tokens(**done["tokens"])
-    # The product carries on without a pass, but what it then finds says little about `--deep`.
-    if failed := [each for each in done["passes"] if each["failure"]]:
-        return Review(tokens=tokens, error=f"The {failed[0]['name']} pass failed: {failed[0]['failure']}")
     return Review(done["verdict"] != "APPROVED", [_finding(each) for each in result["blocking"]], tokens)
 
 
@@ -45,5 +42,5 @@ def _finding(found: dict) -> Finding:
     text = "\n".join((found["title"], found["scenario"], found["fix"]))
     if found["phase"] == "plan":
         return Finding(found["file"], text)
-    reproduction = found.get("reproduction")
+    reproduction = found["reproduction"]
     return Finding(found["file"], text, reproduction is not None and reproduction["change"]["outcome"] == "failed")

@@ -214,6 +214,7 @@ def test_a_plan_is_reviewed_but_never_by_the_builtin_review(machine):
     assert PLAN.plan.strip() in machine.model.prompt
     assert re.search(rf"what to look at above all:\s+{re.escape(PLAN.brief)}", machine.model.prompt)
     assert re.search(r"Plan flaws found +1/1\nClean changes wrongly blocked +n/a\n", done.out)
+    assert re.search(r"Code blockers reproduced +n/a\n", done.out)
     assert "model-labelled" in done.out
 
 
@@ -248,6 +249,7 @@ def test_a_failed_review_is_an_error_and_in_no_other_share(machine):
         assert (totals["tokens"], totals["reviews_without_token_count"]) == (None, 1)
 
 
+@pytest.mark.stress
 def test_three_failures_in_a_row_stop_the_run_and_it_reports_what_finished(machine):
     machine.model.play(http_error(401), model_of(silent), then=http_error(401))
     done = evaluate(machine, of_kind("clean"), "builtin")
@@ -261,7 +263,14 @@ def test_a_deep_review_that_lost_a_pass_is_an_error(machine):
     machine.model.play(http_error(400), then=approve())
     (result,) = evaluate(machine, [CLEAN], "deep").json["reviews"]
     assert result["outcome"] == "error"
-    assert "pass failed" in result["review"]["error"]
+    assert "1 of 3 passes failed" in result["review"]["error"]
+
+
+def test_only_a_blocker_whose_proof_the_tool_saw_fail_is_reproduced(machine):
+    proved = finding("Proved", proof=f"python3 - <<'END'\n{DEFECT.check}\nEND")
+    machine.model.play(then=send_back(proved, finding("Passes", proof="true"), finding("Has no proof")))
+    totals = evaluate(machine, [DEFECT], "ordinary").ok().json["modes"]["ordinary"]
+    assert totals["blockers_reproduced"] == {"count": 1, "of": 3}
 
 
 def test_a_builtin_review_without_a_verdict_is_an_error(machine):
@@ -339,7 +348,7 @@ def test_on_a_terminal_it_runs_only_after_a_yes(machine, typed, code, requests):
     assert (done.code, len(machine.model.requests)) == (code, requests)
 
 
-@pytest.mark.parametrize("mode", ["ordinary", "builtin"])
+@pytest.mark.parametrize("mode", ["ordinary", pytest.param("builtin", marks=pytest.mark.stress)])
 def test_an_interrupted_run_reports_what_it_has_and_leaves_nothing_running(machine, mode):
     waiting = threading.Event()
     machine.model.play(model_of(perfect), lambda _: waiting.set() or Reply(hang=True))

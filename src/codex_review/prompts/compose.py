@@ -55,8 +55,10 @@ def task_section(task: Document, budget: int = prompt.CONTEXT_BYTES) -> str:
 
 def unstated_task(focus: str) -> str:
     """For a review that has no cycle."""
-    said = f"The user says this about the work, and what to look at above all:\n\n{focus}" if focus else ""
-    return prompt.join(said, "Where the intent is not stated, infer it from the work and its commits.")
+    infer = "Where the intent is not stated, infer it from the work and its commits."
+    if not focus:
+        return infer
+    return prompt.join("The user says this about the work, and what to look at above all:", focus, infer)
 
 
 def round_messages(
@@ -90,7 +92,9 @@ def _messages(before: list[str], parts: Sequence[str], after: list[str]) -> list
 
 
 def _opening(brief: Brief, audience: Audience, heading: str) -> list[str]:
-    sections = [] if audience.has_instructions else [prompt.template("instructions")]
+    sections = []
+    if not audience.has_instructions:
+        sections.append(prompt.template("instructions"))
     sections.append(heading)
     if not audience.has_task:
         sections.append(task_section(brief.task))
@@ -107,13 +111,16 @@ def _opening(brief: Brief, audience: Audience, heading: str) -> list[str]:
 
 def _plan(brief: Brief, audience: Audience) -> str:
     plan = brief.plan
+    if plan is None and brief.inherited_plan:
+        return f"## The plan\n\nThe author planned this work in {brief.inherited_plan}"
     if plan is None:
-        return f"## The plan\n\nThe author planned this work in {brief.inherited_plan}" if brief.inherited_plan else ""
+        return ""
     if audience.has_plan:
         return f"## The approved plan\n\nIt is the plan that you last reviewed, and it is saved in {plan.path}"
-    edited = "The user edited it when approving it, and this version counts." if brief.plan_edited_by_user else ""
-    shown = prompt.material("plan", plan.text, plan.path, prompt.CONTEXT_BYTES)
-    return prompt.join("## The approved plan", edited, shown).strip()
+    heading = "## The approved plan"
+    if brief.plan_edited_by_user:
+        heading += "\n\nThe user edited it when approving it, and this version counts."
+    return f"{heading}\n\n{prompt.material('plan', plan.text, plan.path, prompt.CONTEXT_BYTES)}"
 
 
 def _description(brief: Brief) -> str:
