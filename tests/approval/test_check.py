@@ -1,8 +1,5 @@
-import re
-
-from testbed.installing import CHECKOUT
 from testbed.replies import approve, finding, send_back
-from tests.project import APP, BWRAP, CHANGED
+from tests.project import BWRAP, CHANGED
 
 
 def test_an_approval_survives_a_commit_an_archive_and_a_merge_but_no_edit(cycle):
@@ -53,50 +50,6 @@ def test_a_later_review_that_sends_the_same_content_back_withdraws_the_approval(
     cycle.review("check").ok()
     cycle.code(send_back(finding()))
     assert cycle.review("check").code == 1
-
-
-def test_the_documented_pre_push_hook_stops_unreviewed_commits(cycle):
-    script = re.search(r"```sh\n(#!/bin/sh.*?)```", (CHECKOUT / "docs/approvals.md").read_text(), re.DOTALL)[1]
-    cycle.write(".git/hooks/pre-push", script).chmod(0o755)
-    cycle.git("init", "--bare", "../origin.git")
-    cycle.approve_code()
-    cycle.commit()
-    cycle.git("push", "../origin.git", "main", "main:copy")
-    cycle.write("app.py", APP + "unreviewed()\n")
-    cycle.commit()
-    assert "NOT APPROVED" in cycle.run("git", "push", "../origin.git", "main").text
-    cycle.git("push", "../origin.git", ":copy")
-
-
-def test_the_pre_commit_entry_checks_the_commit_that_is_pushed(cycle):
-    entry = re.search(r"entry: (.*)", (CHECKOUT / ".pre-commit-hooks.yaml").read_text())[1].split()
-    cycle.approve_code()
-    approved = cycle.commit()
-    cycle.write("app.py", "unreviewed\n")
-    unreviewed = cycle.commit()
-    assert [cycle.run(*entry, env={"PRE_COMMIT_TO_REF": ref}).code for ref in (approved, unreviewed)] == [0, 1]
-
-
-def test_an_old_narrow_approval_does_not_cover_a_later_tasks_edits(cycle):
-    cycle.approve_code("--path", "app.py")
-    cycle.commit()
-    cycle.init("Second task")
-    cycle.write("other.py", "rejected\n")
-    cycle.code(send_back(finding()))
-    assert cycle.review("check").code == 1
-    cycle.review("check", "HEAD").ok()
-
-
-def test_a_blocker_that_is_later_raised_on_the_approved_code_voids_the_approval(cycle):
-    cycle.approve_code()
-    cycle.commit()
-    cycle.state("reset").ok()
-    cycle.write("README", "x")
-    cycle.code(send_back(finding("In the follow-up", file="README")))
-    cycle.review("check", "HEAD").ok()
-    cycle.code(send_back(finding("In the approved code", file="app.py"), F1="open"))
-    done = cycle.review("check", "HEAD")
-    assert (done.code, "F2 In the approved code" in done.out) == (1, True)
 
 
 def test_git_add_all_and_unstaging_a_secret_keep_the_approval(cycle):

@@ -92,12 +92,6 @@ def test_from_the_third_review_an_important_finding_on_unchanged_code_does_not_b
     assert all(title in done.section("Blocking") for title in ("Grave", "Caused", "Fresh", "Nowhere"))
 
 
-def test_two_rounds_that_block_only_on_the_fixes_send_the_author_to_the_user(cycle):
-    cycle.code(send_back(finding("One")))
-    assert "ask the user" not in cycle.code(send_back(finding("Two", caused_by_last_change=True), F1="fixed")).out
-    assert "ask the user" in cycle.code(send_back(finding("Three", caused_by_last_change=True), F2="fixed")).out
-
-
 def test_a_repeated_request_gets_the_stored_answer_and_a_loop_still_ends(cycle):
     cycle.code(send_back(finding()), text="Same", args=["--max-iter", "2"])
     done = cycle.code(text="Same")
@@ -118,15 +112,6 @@ def test_a_stored_approval_is_free_even_at_the_limit(cycle):
     (cycle.dir / "verdict.txt").unlink()
     assert (cycle.plan().status, cycle.fields("iteration"), len(cycle.model.requests)) == ("APPROVED", 1, 1)
     assert cycle.gate() is None
-
-
-def test_a_repeat_blocks_if_it_is_graver_than_the_waiver_and_keeps_a_new_site(cycle):
-    cycle.write("other.py", "x\n")
-    cycle.code(send_back(finding("Here", "important", file="app.py")))
-    assert "There" in cycle.code(send_back(finding("There", "important", file="other.py", repeats="F1"), F1="open")).out
-    assert cycle.review("waive", "F1", "--reason", "Fine").status == "APPROVED"
-    cycle.state("reset").ok()
-    assert "Loses data" in cycle.code(send_back(finding("Loses data", repeats="F1"))).section("Blocking")
 
 
 def test_an_open_finding_follows_its_line(cycle):

@@ -95,7 +95,7 @@ def _examine(
         for earlier in earlier_points(branch, point.commit, _ending_in(branch.steps, match.uncovered, changes)):
             wider = combined(branch.between(earlier, point.commit), changes)
             other = branch.cover(earlier, head, branch.goal(wider, untracked, left_out))
-            if other.replay.steps and not other.uncovered:
+            if other.replay.steps and not other.uncovered and _was_reviewed_over(branch, other, point, changes):
                 point, changes, match = replace(point, commit=earlier), wider, other
                 break
     steps = match.replay.steps
@@ -111,6 +111,12 @@ def _examine(
         blockers=[branch.named(each) for each in blockers],
         unreviewed_commits=_commits_behind(branch, point, head, match),
     )
+
+
+def _was_reviewed_over(branch: Branch, match: Match, point: Point, changes: list[Change]) -> bool:
+    """Whether what was published since is the approved work itself. If it is another's, this content undoes it."""
+    head = match.replay.steps[-1].change.head
+    return not changes or (bool(head) and branch.git.is_ancestor(point.commit, head))
 
 
 def _ending_in(steps: list[Step], uncovered: Sequence[Change], changes: Sequence[Change]) -> list[Step]:
@@ -137,8 +143,9 @@ def _approvals(branch: Branch, point: Point, steps: list[Step]) -> list[Approval
         follows_on = approvals and step.point == point.commit and approvals[-1].step.id in step.parents
         caveats = [latest[each.key].finding if each.key in latest else each for each in step.caveats]
         standing = [branch.named(each) for each in caveats if each.status in ("open", "waived")]
-        approvals.append(Approval(replace(step, caveats=standing), step.change.base != tree and not follows_on))
-        tree = step.change.tree
+        is_carried = step.change.base != tree and not follows_on
+        approvals.append(Approval(replace(step, caveats=standing), is_carried))
+        tree = "" if is_carried else step.change.tree
     return approvals
 
 

@@ -89,8 +89,8 @@ class Search:
                 break
             tried.add(step.id)
             others = [each for each in chosen if each.id != step.id]
-            steps = others if len(others) < len(chosen) else self._in_order([*chosen, *self.chain([step])])
-            best = min(best, self.match(steps), key=self._distance)
+            trials = [others] if len(others) < len(chosen) else [[*chosen, *self.chain([step])], [*chosen, step]]
+            best = min(best, *(self.match(self._in_order(steps)) for steps in trials), key=self._distance)
         return best
 
     def _next_correction(self, best: Match, candidates: list[Step], tried: set[str]) -> Step | None:
