@@ -45,6 +45,31 @@ def test_wait_prints_the_running_rounds_result_or_else_the_last_one(cycle):
     assert (cycle.review("wait").code, cycle.review("wait").out) == (1, failed.out)
 
 
+def test_wait_gives_a_round_that_is_just_starting_a_moment(cycle):
+    cycle.plan(approve())
+    cycle.model.play(send_back(finding("In the code")))
+    done = cycle.run("sh", "-c", "codex-review code x > /dev/null & codex-review wait")
+    assert (done.status, "In the code" in done.out) == ("CHANGES_REQUESTED", True)
+
+
+def test_wait_does_not_answer_for_a_refused_call_with_an_earlier_result(cycle):
+    cycle.plan(approve())
+    refused = cycle.start("codex-review", "code", "-")
+    waiting = cycle.start("codex-review", "wait")
+    assert b"Waiting for" in waiting.stderr.readline()
+    assert "is blank" in cycle.finish(refused).out
+    done = cycle.finish(waiting)
+    assert (done.status, "ended without a result" in done.out) == ("ERROR", True)
+
+
+def test_after_a_single_review_wait_prints_that_and_says_that_nothing_is_running(cycle):
+    cycle.plan(approve())
+    cycle.model.play(send_back(finding("Found once")))
+    assert "Check F1 against the code" in cycle.review("once").out.rpartition("Next: ")[2]
+    done = cycle.review("wait")
+    assert (done.status, "No round is running" in done.err) == ("CHANGES_REQUESTED", True)
+
+
 def test_wait_does_not_present_an_approval_that_no_longer_stands(cycle):
     cycle.approve_code()
     cycle.write("late.py", "x")

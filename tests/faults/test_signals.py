@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from testbed.kills import killed_at_each_write
 from testbed.replies import Reply, answer, approve, finding, send_back
 from tests.project import HANG, until
 
@@ -58,23 +59,28 @@ def test_killing_the_npm_launcher_does_not_leave_codex_behind(cycle):
     cycle.approve_code()
 
 
+# The task, its iteration, and its blockers. Archiving a cycle does not close one.
+OLD = ("Old", 1, ["One"])
+COMMANDS = {
+    "init": (["init", "New"], ("New", 0, ["One"])),
+    "round": (["code", "Again"], ("Old", 2, ["One", "Two"])),
+    "reset": (["state", "reset", "--full"], ("", 0, ["One"])),
+}
+
+
 def summary(project):
-    state = project.state("show").ok().json
-    findings = project.review("status", "--json").ok().json["blocking"]
-    return state["task_description"], state["iteration"], len(findings)
+    status = project.review("status", "--json").ok().json
+    cycle = status["cycle"] or {"task": "", "iteration": 0}
+    return cycle["task"], cycle["iteration"], [each["title"] for each in status["blocking"]]
 
 
 def kill_at_seeded_points(project, command, seed, points):
     """Each point is a fraction of how long the command takes here, weighted to its end, where it writes."""
-    argv, new = {
-        "init": (["init", "New"], ("New", 0, 0)),
-        "round": (["code", "Again"], ("Old", 2, 2)),
-        "reset": (["state", "reset", "--full"], ("", 0, 0)),
-    }[command]
-    old, chance, duration, found = ("Old", 1, 1), random.Random(seed), None, None
-    project.write("new.py", "x")
-    for _ in range(points + 1):
+    argv, new = COMMANDS[command]
+    old, chance, duration, found = OLD, random.Random(seed), None, None
+    for point in range(points + 1):
         if found != old:
+            project.write("new.py", f"x = {point}\n")
             project.init("Old")
             project.code(send_back(finding("One"))).ok()
         archived = len(project.archives())
@@ -93,9 +99,21 @@ def kill_at_seeded_points(project, command, seed, points):
         until(lambda: not project.processes(), seconds=5)
 
 
-@pytest.mark.parametrize("command", ["init", "round", "reset"])
-def test_sigkill_leaves_the_old_record_or_the_new_one(repo, command):
-    kill_at_seeded_points(repo, command, seed=1, points=2)
+@pytest.mark.parametrize("command", COMMANDS)
+def test_sigkill_at_each_write_leaves_the_old_record_until_one_write_makes_the_new(cycle, command):
+    argv, new = COMMANDS[command]
+    cycle.state("set", "task_description", "Old").ok()
+    cycle.code(send_back(finding("One"))).ok()
+    cycle.model.play(then=send_back(finding("Two"), F1="open"))
+    found = []
+    for _ in killed_at_each_write(cycle, *argv):
+        found.append(summary(cycle))
+        cycle.state("set", "phase", "repaired").ok()
+        assert cycle.fields("task_description", "iteration") == found[-1][:2]
+        assert len(cycle.archives()) == (found[-1] == new and command != "round")
+    commit_point = found.index(new)
+    assert 0 < commit_point < len(found) - 1
+    assert found == [OLD] * commit_point + [new] * (len(found) - commit_point)
 
 
 @pytest.mark.stress

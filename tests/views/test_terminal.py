@@ -38,5 +38,5 @@ def test_no_color_and_a_narrow_terminal_work(cycle):
         assert terminal.finish() == 0
         assert not re.search(COLOUR, terminal.output)
         lines = plain(terminal.output).splitlines()
-        assert all(len(line) <= 30 for line in lines if "codex-review" not in line)
+        assert [line for line in lines if len(line) > 30 and "codex-review" not in line] == []
         assert "CHANGES_REQUESTED" in terminal.output

@@ -1,6 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import click
 from msgspec.structs import replace
 
@@ -10,8 +7,6 @@ from codex_review.cli.process import open_store
 from codex_review.errors import ReviewError
 from codex_review.model.action import next_action
 from codex_review.report.next_step import for_claude
-from codex_review.store.branch import Store
-from codex_review.store.lock import Holder
 from codex_review.workflow import standing, waiting
 
 
@@ -25,21 +20,15 @@ def wait(as_json: bool) -> int:
     If none is running, say so and print the last result.
     """
     store = open_store()
-    awaited = waiting.wait(store, open_store(once=True), _watch)
+    awaited = waiting.wait(store, open_store(once=True), tell, watching)
     result = awaited.result
     if result is None:
         fix = for_claude(next_action(store.load_settled()))
         raise ReviewError("No round is running on this branch, and no result stands.", fix)
     if awaited.is_earlier:
-        tell(f"No round is running. This is the last result, of an earlier {result.phase} review.")
+        tell("No round is running.")
+        tell("This is an earlier result:")
     if result.round and result.action.kind == "finish" and (action := standing.check(store).action):
         notices = [*result.round.notices, "This approval no longer covers the work, or not all of it."]
         result = replace(result, action=action, round=replace(result.round, notices=notices))
     return print_result(result, as_json)
-
-
-@contextmanager
-def _watch(store: Store, holder: Holder) -> Iterator[None]:
-    tell(f"Waiting for the {holder.command} review (pid {holder.pid})")
-    with watching(store.paths):
-        yield

@@ -2,8 +2,9 @@
 
 import itertools
 import os
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from codex_review.git.location import find
 from codex_review.model import commands
 from codex_review.store import lock
 from codex_review.store.branch import Store
+from codex_review.store.paths import Paths
 from codex_review.workflow import result
 from codex_review.workflow.records import last_archived
 from codex_review.workflow.result import Result
@@ -26,20 +28,23 @@ _GRACE_SECONDS = 1.0
 _TICK_SECONDS = 0.01
 
 
+Watch = Callable[[Paths], AbstractContextManager[None]]
+
+
 class Awaited(Struct, frozen=True):
     result: Result | None
     # No round was running or starting, so the result is an earlier one.
     is_earlier: bool
 
 
-def wait(store: Store, single: Store, watch: Callable[[Store, lock.Holder], AbstractContextManager[None]]) -> Awaited:
+def wait(store: Store, single: Store, tell: Callable[[str], None], watch: Watch) -> Awaited:
     """`single` is the store of the branch's single reviews."""
     if store.distrust:
         return Awaited(None, True)
     starting = _starting_rounds(store.paths.location.root)
     earlier = _latest(store, single)
     try:
-        watched = _sit_out(store, single, starting, watch)
+        watched = _sit_out([store.paths, single.paths], starting, tell, watch)
     except KeyboardInterrupt:
         raise ReviewError("Stopped waiting. The round goes on.", f"For its result, run: {commands.WAIT}") from None
     latest = _latest(store, single)
@@ -56,21 +61,22 @@ def wait(store: Store, single: Store, watch: Callable[[Store, lock.Holder], Abst
 
 
 def _sit_out(
-    store: Store,
-    single: Store,
-    starting: dict[psutil.Process, float],
-    watch: Callable[[Store, lock.Holder], AbstractContextManager[None]],
+    places: list[Paths], starting: Collection[psutil.Process], tell: Callable[[str], None], watch: Watch
 ) -> list[float]:
-    """When each round that was seen to run had started."""
+    """When the round that was seen to run had started, if there was one."""
+    if starting:
+        tell(f"Waiting for the review (pid {min(process.pid for process in starting)})")
     deadline = time.monotonic() + _GRACE_SECONDS
     while time.monotonic() < deadline or any(map(_is_alive, starting)):
-        for each in (store, single):
-            holder = lock.running(each.paths)
+        for paths in places:
+            holder = lock.running(paths)
             if holder and holder.command not in _ROUNDS:
                 deadline = time.monotonic() + _GRACE_SECONDS
             elif holder:
-                with watch(each, holder):
-                    while lock.running(each.paths):
+                if not starting:
+                    tell(f"Waiting for the review (pid {holder.pid})")
+                with watch(paths):
+                    while lock.running(paths):
                         time.sleep(5 * _TICK_SECONDS)
                 return [holder.since]
         time.sleep(_TICK_SECONDS)
@@ -85,8 +91,16 @@ def _starting_rounds(root: Path) -> dict[psutil.Process, float]:
             words = process.cmdline()[:6]
             calls = [after for name, after in itertools.pairwise(words) if Path(name).stem == "codex-review"]
             if calls and calls[0] in _ROUNDS and process.pid != os.getpid() and _is_in(Path(process.cwd()), root):
-                found[process] = time.time()
+                found[process] = _started_at(process)
     return found
+
+
+def _started_at(process: psutil.Process) -> float:
+    if sys.platform != "linux":
+        return process.create_time()
+    # There it is counted from a boot time that is known only to the second.
+    since_boot = process.create_time() - psutil.boot_time()
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME) + since_boot
 
 
 def _is_in(directory: Path, root: Path) -> bool:
