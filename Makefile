@@ -16,6 +16,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+	$(BIN)/lint-imports --no-cache
 
 demo: .venv/demo.installed
 	@$(BIN)/python -m testbed.demo $(if $(filter 1,$(LIVE)),--live)
