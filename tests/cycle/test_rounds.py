@@ -3,7 +3,7 @@ import re
 import shlex
 
 from testbed.replies import Reply, answer, approve, finding, http_error, send_back
-from tests.project import HANG
+from tests.project import HANG, as_claude
 
 
 def test_each_round_names_its_task_and_resumes_one_session(cycle):
@@ -55,7 +55,7 @@ def test_the_plain_note_name_is_the_newest_and_the_older_note_stays(cycle):
     assert "The first" in (cycle.dir / "notes/code-review-1.earlier.md").read_text()
 
 
-def test_counters_restart_only_when_a_completed_round_changes_phase(cycle):
+def test_set_phase_and_a_failed_round_restart_no_count(cycle):
     cycle.plan(send_back(finding()))
     cycle.state("set", "phase", "implementing").ok()
     cycle.code(http_error(400))
@@ -63,6 +63,23 @@ def test_counters_restart_only_when_a_completed_round_changes_phase(cycle):
     assert "Iteration: 2/5" in cycle.plan(approve(F1="fixed"), text="Better").out
     assert "Iteration: 1/5" in cycle.code(send_back(finding("Other"))).out
     assert cycle.fields("phase", "iteration", "reviews_completed") == ("code", 1, 1)
+
+
+def test_a_failed_round_changes_nothing_but_the_record_of_its_failure(cycle):
+    cycle.write("README", "x\n")
+    before = cycle.record()
+    cycle.code(http_error(400), args=["--path", "README", "--max-iter", "9", "--base", "HEAD"], env=as_claude())
+    changed = {name for name, value in cycle.record().items() if value != before[name]}
+    assert changed <= {"failure", "last_attempt", "last_review_status", "last_review_timestamp", "seconds"}
+    done = cycle.approve_code()
+    assert ("Iteration: 1/5" in done.out, "Scope: 2 files" in done.out) == (True, True)
+
+
+def test_a_session_whose_cycle_was_replaced_is_told_so(cycle):
+    cycle.init("Mine", env=as_claude("first"))
+    cycle.init("Theirs", env=as_claude("second"))
+    cycle.refused("codex-review", "code", "x", env=as_claude("first"), says=["'Mine', was replaced", "'Theirs'"])
+    cycle.approve_code(env=as_claude("third"))
 
 
 def test_a_round_past_the_limit_is_not_sent_and_offers_three_whole_commands(cycle):

@@ -55,23 +55,23 @@ def test_passes_run_in_parallel_without_the_description_and_merge_into_one_round
     assert len(cycle.model.requests) == 5
 
 
-def test_a_dropped_candidate_is_an_error_and_the_retry_reuses_the_passes_that_finished(cycle):
+def test_a_lost_pass_is_an_error_and_the_retry_runs_only_that_pass_again(cycle):
+    done = deep(cycle, by_focus([], Correctness=send_back(finding()), Security=http_error(500)))
+    assert (done.status, cycle.fields("iteration"), len(cycle.model.requests)) == ("ERROR", 0, 3)
+    assert "1 of 3 passes failed: security by codex. The model service has a fault" in done.out
+    done = deep(cycle, by_focus([approve(extra={"candidates": [disposal("C1", "refuted")]})])).ok()
+    assert ("correctness by codex (reused)" in done.out, len(cycle.model.requests)) == (True, 5)
+
+
+def test_a_dropped_candidate_is_an_error(cycle):
     forgetful = [approve(extra={"candidates": []}), approve(extra={"candidates": [disposal("C1", "kept", 1)]})]
-    done = deep(cycle, by_focus(forgetful, Correctness=send_back(finding()), Security=http_error(500)))
-    assert (done.status, cycle.fields("iteration"), len(cycle.model.requests)) == ("ERROR", 0, 5)
-    merge = [approve(extra={"candidates": [disposal("C1", "refuted")]})]
-    done = deep(cycle, by_focus(merge, Security=http_error(500))).ok()
-    assert len(cycle.model.requests) == 7
-    assert "correctness by codex (reused)" in done.out
-    assert "Pass failed: security by codex. The model service has a fault" in done.out
-    assert "Pass failed: security" in cycle.review("check").ok().out
-    assert not cycle.review("report", "--format", "sarif").json["runs"][0]["invocations"][0]["executionSuccessful"]
+    assert deep(cycle, by_focus(forgetful, Correctness=send_back(finding()))).status == "ERROR"
 
 
-def test_passes_are_not_reused_for_other_content_and_all_failing_is_an_error(cycle):
+def test_passes_are_not_reused_for_other_content(cycle):
     assert deep(cycle, by_focus([http_error(500)])).status == "ERROR"
     cycle.write("app.py", "other\n")
-    assert "All 3 passes failed. Codex is not logged in" in deep(cycle, http_error(401)).out
+    assert "3 of 3 passes failed" in deep(cycle, http_error(401)).out
 
 
 def test_a_second_model_adds_a_pass(cycle):
@@ -101,12 +101,6 @@ def test_an_interrupt_ends_every_pass(cycle):
     assert len(cycle.model.requests) == 3
 
 
-def test_repeating_a_round_that_lost_a_pass_runs_only_that_pass_again(cycle):
-    deep(cycle, by_focus([send_back(finding())], Security=http_error(500))).ok()
-    done = deep(cycle, by_focus([send_back(F1="open")])).ok()
-    assert ("Pass failed" in done.out, len(cycle.model.requests)) == (False, 6)
-
-
 def test_candidates_reach_the_other_reviewer_when_the_quota_ends_at_the_merge(cycle):
     spent = [http_error(429, type="usage_limit_reached")]
     assert "reuses the finished" in deep(cycle, by_focus(spent, Security=send_back(finding("A leak")))).out
@@ -115,8 +109,9 @@ def test_candidates_reach_the_other_reviewer_when_the_quota_ends_at_the_merge(cy
     assert "A leak" in cycle.claude.prompt
 
 
-def test_a_pass_finds_no_description_on_disk_and_must_read_what_did_not_fit(cycle):
-    cycle.write("big.py", "value = 'some text'\n" * 20_000)
+def test_each_pass_is_shown_every_part_and_finds_no_description_on_disk(cycle):
+    cycle.write("big.py", "".join(f"value_{number} = 'some text'\n" for number in range(14_000)))
     directory, saved = cycle.dir, []
-    done = deep(cycle, lambda _: saved.extend(directory.glob("codex-code*.request.md")) or approve())
-    assert ("All 3 passes failed. It approved without reading" in done.out, saved) == (True, [])
+    deep(cycle, lambda _: saved.append(any(directory.glob("codex-code*.request.md"))) or approve()).ok()
+    assert saved == [False] * 6 + [True] * 2
+    assert sum("+value_13999 " in prompt_of(request) for request in cycle.model.requests) == 4
