@@ -1,11 +1,10 @@
 """The reviewer's `lab` command. It runs inside the sandbox."""
 
+import fcntl
 import os
 import subprocess
 import sys
 from pathlib import Path
-
-from filelock import FileLock
 
 from codex_review.errors import ReviewError
 from codex_review.lab import stock, variables
@@ -57,7 +56,9 @@ def _run_on(sides: tuple[Side, ...], command: list[str], source: Stock, scratch:
 
 
 def _ensure_copy(source: Stock, side: Side, scratch: Path) -> None:
-    with FileLock(scratch / f"{side}.lock"):
+    # A reviewer may start several commands at once.
+    with (scratch / f"{side}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if _ready_mark(scratch, side).exists() and (scratch / side).is_dir():
             return
         remove(scratch / side)

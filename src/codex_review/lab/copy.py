@@ -3,18 +3,21 @@
 import os
 import re
 import shutil
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from codex_review.errors import ReviewError
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
-from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Entry
+from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Entry, Objects
 from codex_review.lab.dependencies import add_dependencies, copy_link
 from codex_review.lab.stock import Side, Stock
-from codex_review.secrets.files import START_BYTES, is_secret, is_secret_file
+from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
 
+_READ_WHOLE_BYTES = 1024 * 1024
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s")
 # The user's settings could name filters that download or decrypt.
 _PLAIN_GIT = {
@@ -42,27 +45,38 @@ class _Copy:
         self._destination = destination
         self._git = Git(destination, **_PLAIN_GIT)
         self._changed = {change.path for change in stock.changes}
-        # Paths that leave the index: secrets, and files whose content is not the blob's.
-        self._untracked: list[str] = []
         self.lacking: list[str] = []
 
     def make(self) -> None:
         entries = self._fill_index()
         hidden = self._hidden(entries)
-        entries = {path: entry for path, entry in entries.items() if path not in hidden}
-        absent = self._without_blob(entries)
+        blobs = {path: e.id for path, e in entries.items() if e.mode != SUBMODULE_MODE and path not in hidden}
+        git_directory = self._destination / ".git"
+        reader = Objects(Location(self._destination, git_directory), git_directory / "reader", [self._stock.objects])
+        sizes = reader.sizes(blobs.values())
+        # Changed files that are secret or very large, and what a partial clone has not fetched.
+        absent = {path for path, blob in blobs.items() if blob not in sizes}
         self._untrack(absent | hidden)
-        self._git.run("checkout-index", "--all", "--index")
+        files = {
+            path: blob for path, blob in blobs.items() if path not in absent and entries[path].mode != SYMLINK_MODE
+        }
+        # Looking into every file takes nearly as long as writing them.
+        with ThreadPoolExecutor(1) as pool:
+            checkout = pool.submit(self._git.run, "checkout-index", "--all", "--index")
+            secret, pointers = _inspect(files, sizes, reader)
+            checkout.result()
+        for path in secret:
+            (self._destination / path).unlink(missing_ok=True)
+        for path, digest in pointers.items():
+            self._replace_pointer(path, digest)
+        for path in sorted(absent):
+            self._take_from_working_tree(path)
         for path, entry in entries.items():
-            if path in absent:
-                self._take_from_working_tree(path)
-            elif entry.mode == SUBMODULE_MODE:
+            if entry.mode == SUBMODULE_MODE and path not in hidden:
                 self._add_submodule(path, entry.id)
             elif entry.mode == SYMLINK_MODE:
                 self._redirect_link(path)
-            else:
-                self._inspect(path)
-        self._untrack(self._untracked)
+        self._untrack([*secret, *pointers])
         commit = self._git.text("commit-tree", "-m", f"The {self._side}", self._git.text("write-tree"))
         self._git.run("update-ref", "HEAD", commit)
 
@@ -90,53 +104,31 @@ class _Copy:
         prefixes = tuple(f"{path.as_posix()}/" for path in inside)
         return {path for path in entries if f"{path}/".startswith(prefixes)}
 
-    def _without_blob(self, entries: dict[str, Entry]) -> set[str]:
-        """Changed files that are secret or very large, and what a partial clone has not fetched."""
-        blobs = {entry.id for entry in entries.values() if entry.mode != SUBMODULE_MODE}
-        asked = "".join(f"{blob}\n" for blob in blobs).encode()
-        answers = self._git.text("cat-file", "--buffer", "--batch-check=%(objectname)", stdin=asked)
-        missing = blobs - set(answers.splitlines())
-        return {path for path, entry in entries.items() if entry.id in missing}
-
     def _untrack(self, paths: Collection[str]) -> None:
         if paths:
             self._git.run("update-index", "--force-remove", "-z", "--stdin", stdin=nul_separated(paths))
-
-    def _inspect(self, path: str) -> None:
-        """Runs once for every file, so it keeps to the cheapest calls."""
-        file = f"{self._destination}/{path}"
-        with open(file, "rb", buffering=0) as stream:
-            start = stream.read(START_BYTES)
-        if is_secret_file(path, start):
-            os.unlink(file)
-            self._untracked.append(path)
-        elif pointer := _LFS_POINTER.match(start):
-            self._replace_pointer(path, pointer[1].decode())
 
     def _replace_pointer(self, path: str, digest: str) -> None:
         file = self._destination / path
         mode = file.stat().st_mode
         file.unlink()
-        self._untracked.append(path)
         stored = _common_directory(self._stock.root) / "lfs/objects" / digest[:2] / digest[2:4] / digest
         if not stored.is_file():
             self._take_from_working_tree(path)
             return
-        with stored.open("rb") as stream:
-            if not is_secret_file(path, stream.read(START_BYTES)):
-                shutil.copyfile(stored, file)
-                file.chmod(mode)
+        if not is_secret_file(path, read_start(stored)):
+            shutil.copyfile(stored, file)
+            file.chmod(mode)
 
     def _take_from_working_tree(self, path: str) -> None:
         source = self._stock.root / path
         target = self._destination / path
-        if is_secret_file(path, b""):
+        if is_secret_file(path, read_start(source)):
             return
         has_other_content = self._side == "base" and path in self._changed
         if has_other_content or source.is_symlink() or not source.is_file():
             self.lacking.append(path)
-        # The sandbox makes a secret file unreadable.
-        elif os.access(source, os.R_OK) and not is_secret(source):
+        elif os.access(source, os.R_OK):
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, target)
 
@@ -161,6 +153,29 @@ class _Copy:
                 self.lacking += [f"{path}/{each}" for each in lacking]
                 return
         self.lacking.append(f"{path}/")
+
+
+def _inspect(files: dict[str, str], sizes: dict[str, int], reader: Objects) -> tuple[list[str], dict[str, str]]:
+    """The secret files, and the LFS pointers with the digests that they name."""
+    paths = defaultdict(list)
+    for path, blob in files.items():
+        paths[blob].append(path)
+    secret, pointers = [], {}
+    for blob, start in _starts({blob: sizes[blob] for blob in paths}, reader):
+        for path in paths[blob]:
+            if is_secret_file(path, start):
+                secret.append(path)
+            elif pointer := _LFS_POINTER.match(start):
+                pointers[path] = pointer[1].decode()
+    return secret, pointers
+
+
+def _starts(sizes: dict[str, int], reader: Objects) -> Iterator[tuple[str, bytes]]:
+    small = {blob: size for blob, size in sizes.items() if size <= _READ_WHOLE_BYTES}
+    for blob, content in reader.contents(small):
+        yield blob, content[:START_BYTES]
+    for blob in sizes.keys() - small.keys():
+        yield blob, reader.start_of(blob, START_BYTES)
 
 
 def _common_directory(root: Path) -> Path:
