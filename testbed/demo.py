@@ -46,7 +46,7 @@ FIXED = (
     + "    share, left_over = divmod(total(prices), people)\n"
     + "    return [share + (person < left_over) for person in range(people)]\n"
 )
-PROOF = "python3 -B -c 'from bill import split; shares = split([1000], 3); print(shares); exit(sum(shares) != 1000)'"
+PROOF = "python3 -c 'from bill import split; shares = split([1000], 3); print(shares); exit(sum(shares) != 1000)'"
 
 SCRIPT = (
     run("cat bill.py"),
@@ -62,7 +62,7 @@ SCRIPT = (
         summary="I read bill.py. The plan's unit is not the one that the code uses.",
     ),
     approve(F1=("fixed", "The plan now works in cents."), summary="The plan fits bill.py and says how to verify it."),
-    run(PROOF),
+    run(f"lab change {PROOF}"),
     send_back(
         finding(
             "The cents that are left over are lost",
@@ -75,10 +75,7 @@ SCRIPT = (
         ),
         summary="The description says that the shares add up. I ran it, and they do not.",
     ),
-    run(PROOF),
-    approve(
-        F2=("fixed", "The shares are now 334, 333 and 333."), summary="I ran the failing case again, and it passes."
-    ),
+    approve(F2=("fixed", "The shares are now 334, 333 and 333."), summary="The fix follows the plan."),
 )
 
 
@@ -92,7 +89,11 @@ def play(machine, command):
     command("codex-state", "set", "phase", "implementing")
     machine.write("bill.py", BUGGY)
     command("codex-review", "code", "Added split(). The shares add up to the total.")
+    # A live reviewer may give no proof.
+    command("codex-review", "repro", expected=4, optional=True)
+    print("\nThe author fixes split().")
     machine.write("bill.py", FIXED)
+    command("codex-review", "repro", optional=True)
     if machine.state("get", "verdict").out.strip() == "APPROVED":  # A live reviewer may miss the bug.
         command("codex-state", "reset")
     command("codex-review", "code", "F2: fixed, the first people now pay the cents that are left over.")
@@ -112,9 +113,10 @@ def main(live):
         terminal = {name: os.environ[name] for name in ("TERM", "NO_COLOR") if name in os.environ}
         env = own | {"CODEX_BIN": str(CODEX)} if live else machine.env | terminal
 
-        def command(program, *args):
+        def command(program, *args, expected=0, optional=False):
             print(f"\n$ {shlex.join([program, *args])}", flush=True)
-            if code := subprocess.run([SCRIPTS / program, *args], cwd=machine.repo, env=env).returncode:
+            code = subprocess.run([SCRIPTS / program, *args], cwd=machine.repo, env=env).returncode
+            if code != expected and not (live and optional):
                 sys.exit(f"The demo stopped here, with exit code {code}.")
 
         play(machine, command)

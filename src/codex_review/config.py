@@ -69,6 +69,7 @@ class Config:
     auto_review: bool | None = None
     timeout: int = 30 * 60
     reconnect_timeout: int = 60
+    proof_timeout: int = 120
     depth: str = "normal"
     reviewers: tuple[str, ...] = (DEFAULT,)
     claude_model: str = ""
@@ -95,6 +96,7 @@ KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "AUTO_REVIEW": ("auto_review", _flag),
     "CODEX_TIMEOUT": ("timeout", _number),
     "CODEX_RECONNECT_TIMEOUT": ("reconnect_timeout", _number),
+    "CODEX_PROOF_TIMEOUT": ("proof_timeout", _number),
     "CODEX_DEPTH": ("depth", _one_of("normal", "deep")),
     "CODEX_REVIEW_WITH": ("reviewers", parse_reviewers),
     "CODEX_CLAUDE_MODEL": ("claude_model", _word),

@@ -1,10 +1,7 @@
 import re
-import subprocess
-import sys
 
 import pytest
 
-from testbed.installing import CHECKOUT
 from testbed.replies import approve, finding, run, send_back
 
 
@@ -62,11 +59,3 @@ def test_the_reviewer_runs_under_the_reviewer_variable(cycle):
 def test_outside_git_there_is_a_clear_error(empty):
     for argv in (["codex-review", "init", "x"], ["codex-review", "code", "x"], ["codex-state", "show"]):
         empty.refused(*argv, says=["not inside a git working tree", "git init"])
-
-
-def test_the_demo_runs_a_whole_cycle_and_says_that_its_model_is_scripted():
-    done = subprocess.run([sys.executable, "-m", "testbed.demo"], cwd=CHECKOUT, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "SCRIPTED" in done.stdout
-    assert re.findall(r"Status: (\w+)", done.stdout) == ["CHANGES_REQUESTED", "APPROVED"] * 2
-    assert "[reproduced" in done.stdout

@@ -72,12 +72,13 @@ def test_output_is_masked_before_it_is_cut(project, open_lab):
     assert len(output) < 4100
 
 
+@pytest.mark.stress
 def test_time_is_limited_for_each_proof_and_for_all(project, open_lab):
-    bench = open_lab(proof_seconds=1, total_seconds=2)
-    assert bench.prove("echo begun; sleep 600 & sleep 600").change == Run(
-        "not run", None, "begun", "it timed out after 1 s"
-    )
-    assert bench.prove("true").change.obstacle == "the 2 s for all proofs were used up"
+    bench = open_lab(proof_seconds=1)
+    timed_out = Run("not run", None, "begun", "it timed out after 1 s (CODEX_PROOF_TIMEOUT)")
+    runs = [bench.prove("echo begun; sleep 600 & sleep 600").change for _ in range(6)]
+    assert runs[0] == timed_out
+    assert runs[-1].obstacle == "the 5 s for all proofs were used up (CODEX_PROOF_TIMEOUT)"
     until(lambda: not project.named("sleep"))
 
 

@@ -3,6 +3,7 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import configuration, print_json, watching
 from codex_review.cli.process import FAILS_THRESHOLD, open_store
+from codex_review.model.finding import Finding
 from codex_review.report.data import finding_data
 from codex_review.report.finding import rerun_mark
 from codex_review.report.note import quoted
@@ -28,10 +29,19 @@ def repro(names: tuple[str, ...], as_json: bool) -> int:
     outcomes = {each.rerun.outcome for each in findings if each.rerun}
     if as_json:
         print_json({"passed": outcomes == {"passed"}, "findings": [finding_data(each) for each in findings]})
-    for finding in [] if as_json else findings:
-        print(f"{finding.id} {one_line(finding.title, 120)}: {rerun_mark(finding)}")
-        if finding.rerun and finding.rerun.output.strip():
-            print(quoted(finding.rerun.output))
+    else:
+        print("\n".join(map(_described, findings)))
     if "failed" in outcomes:
         return FAILS_THRESHOLD
-    return 1 if "not run" in outcomes else 0
+    if "not run" in outcomes:
+        return 1
+    return 0
+
+
+def _described(finding: Finding) -> str:
+    name = f"{finding.id} {one_line(finding.title, 120)}"
+    if finding.rerun is None:
+        return f"{name}: it has no proof that can be run, so check it against the code"
+    if not finding.rerun.output.strip():
+        return f"{name}: {rerun_mark(finding)}"
+    return f"{name}: {rerun_mark(finding)}\n{quoted(finding.rerun.output)}"

@@ -12,7 +12,7 @@ _COMMAND = (
     "`lab base|change|both COMMAND` runs a command, or shell text given as one argument or on stdin, in a writable "
     "copy of that side. Edits there last for this round, or until `lab reset`. "
 )
-_PLAN_COMMAND = "`lab change COMMAND` runs a command in a writable copy of the repository. "
+_PLAN_COMMAND = "`lab change COMMAND` runs a command in a writable copy of the last commit. "
 _COPIES = (
     "Copies have the ignored dependency folders, and editable installs import the copy. "
     "They have no secret files, build output or git history. Your own files go in $TMPDIR."

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from codex_review.config import Config
 from codex_review.git.location import Location
 from codex_review.git.objects import Change, Objects
 from codex_review.lab import description, stock, variables
@@ -18,25 +19,19 @@ from codex_review.reviewers.environment import support_folder, write_support_fil
 from codex_review.reviewers.protocol import Workspace
 from codex_review.reviewers.sandbox import Sandbox
 
-PROOF_SECONDS = 120
-TOTAL_SECONDS = 600
+# How many proofs that use up their time end a round's proving.
+_FULL_RUNS = 5
 
 
 class Lab:
     """A sandbox makes only one scratch directory writable, so all else in `directory` is beyond a reviewer's reach."""
 
-    def __init__(
-        self,
-        location: Location,
-        directory: Path,
-        proof_seconds: int = PROOF_SECONDS,
-        total_seconds: int = TOTAL_SECONDS,
-    ) -> None:
+    def __init__(self, location: Location, directory: Path, proof_seconds: int = Config.proof_timeout) -> None:
         self._root = location.root
         self._directory = directory.resolve()
         self._proof_seconds = proof_seconds
-        self._total_seconds = total_seconds
-        self._durations: list[float] = []
+        self._total_seconds = _FULL_RUNS * proof_seconds
+        self._seconds_used = 0.0
         self._hidden: list[Path] = []
         self._stock: Stock | None = None
         self._stock_file = self._directory / "stock"
@@ -92,17 +87,17 @@ class Lab:
         from codex_review.lab.proof import NEEDS_SCRATCH, not_run, run_proof
 
         assert self._stock, "the lab has not been stocked"
-        seconds_left = int(self._total_seconds - sum(self._durations))
+        seconds_left = int(self._total_seconds - self._seconds_used)
         if not sandbox.can_prove:
             return not_run(sandbox.obstacle or "there is no sandbox to run it in")
         if str(self._directory) in script:
             return not_run(NEEDS_SCRATCH)
         if seconds_left < 1:
-            return not_run(f"the {self._total_seconds} s for all proofs were used up")
+            return not_run(f"the {self._total_seconds} s for all proofs were used up (CODEX_PROOF_TIMEOUT)")
         own = replace(workspace, scratch=workspace.scratch.with_name("proof"))
         started = time.monotonic()
         run = run_proof(script, self._stock, side, sandbox, own, min(self._proof_seconds, seconds_left))
-        self._durations.append(time.monotonic() - started)
+        self._seconds_used += time.monotonic() - started
         return run
 
     def _install_command(self, workspace: Workspace) -> Path:

@@ -106,7 +106,7 @@ def _execute(
                 if _size(output) > MAX_OUTPUT_BYTES:
                     return None, f"it printed more than {MAX_OUTPUT_BYTES // 2**20} MiB"
                 if time.monotonic() > deadline:
-                    return None, f"it timed out after {seconds} s"
+                    return None, f"it timed out after {seconds} s (CODEX_PROOF_TIMEOUT)"
     except ReviewError as error:
         raise_if_interrupted()
         return None, f"it could not be started: {_for_people(error.cause, workspace, side)}"

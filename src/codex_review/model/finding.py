@@ -97,6 +97,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     def is_rerunnable(self) -> bool:
         return bool(self.proof and self.reproduction and not self.proof_masked)
 
+    @property
+    def proof_says_nothing(self) -> bool:
+        """It passes now, but it also passed while the defect was said to be there."""
+        runs = (self.reproduction and self.reproduction.change, self.rerun)
+        return all(run and run.outcome == "passed" for run in runs)
+
     def said(self, kind: EventKind) -> list[str]:
         return [event.text for event in self.history if event.kind == kind]
 

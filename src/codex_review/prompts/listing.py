@@ -77,7 +77,9 @@ def _in_full(finding: Finding) -> str:
         lines.append(f"  It is not pre-existing: {finding.not_pre_existing}.")
     if upheld := finding.said("upheld"):
         lines.append(f"  Last ruling: {clip(upheld[-1], 500)}")
-    if finding.rerun:
+    if finding.proof_says_nothing:
+        lines.append("  Its proof passes, but it never failed, so that shows no fix.")
+    elif finding.rerun:
         lines.append(f"  {_rerun(finding.rerun)}")
     # The session may never have seen the script, and a ruling over its failure needs it.
     if finding.proof and finding.rerun and finding.rerun.outcome != "passed":

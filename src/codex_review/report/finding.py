@@ -35,6 +35,8 @@ def rerun_mark(finding: Finding) -> str:
         return ""
     if finding.rerun.outcome == "not run":
         return _not_run("proof not run again", finding.rerun)
+    if finding.proof_says_nothing:
+        return "its proof passes, as it did before"
     return "its proof passes now" if finding.rerun.outcome == "passed" else "its proof still fails"
 
 

@@ -30,7 +30,6 @@ def command_variables(workspace: Workspace) -> dict[str, str]:
     temporary = temporary_folder(workspace)
     ours = {
         "CODEX_REVIEWER": "1",
-        "PATH": os.pathsep.join(os.get_exec_path()),
         "TMPDIR": str(temporary),
         "TMP": str(temporary),
         "TEMP": str(temporary),

@@ -122,10 +122,11 @@ class Conversation:
             self.notices.append("A blocker's proof passed, and the reviewer gave no usable answer about that.")
             return first
         findings = list(second.findings)
+        reworded = [each for each in findings if not any(_is_same(claim, each) for claim in first.findings)]
         for claim in first.findings:
             position = next((n for n, each in enumerate(findings) if _is_same(claim, each)), None)
             if claim in objection.claims:
-                if position is None and not any(each.file == claim.file for each in findings):
+                if position is None and not any(each.file == claim.file for each in reworded):
                     title = one_line(self.workspace.mask(claim.title), 120)
                     self.notices.append(f"Withdrawn by the reviewer, since its proof passed: {title}")
             elif position is None:

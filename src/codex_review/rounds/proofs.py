@@ -1,9 +1,32 @@
-"""Running a round's proofs, each script once."""
+"""Stocking a round's lab, and running its proofs, each script once."""
 
+from contextlib import suppress
+
+from codex_review.change.snapshot import snapshot_of_commit, take_snapshot
+from codex_review.errors import ReviewError
+from codex_review.git.objects import Change, Objects
 from codex_review.lab.lab import Lab
 from codex_review.model.finding import Phase
 from codex_review.model.proof import Reproduction, Run
 from codex_review.reviewers.protocol import Workspace
+from codex_review.rounds.scoping import ScopedChange
+
+
+def stock_change(lab: Lab, objects: Objects, change: ScopedChange) -> None:
+    """`--path` narrows what is reviewed, not what runs: a part of a change may fail without the rest."""
+    changes: dict[str, Change] = {}
+    if change.scope.paths:
+        objects = objects.scratch()
+        with suppress(ReviewError):  # The rest may be more than a snapshot takes.
+            changes = {each.path: each for each in _whole(objects, change)}
+    changes |= {each.path: each for each in change.snapshot.work}
+    lab.stock(objects, change.snapshot.base, list(changes.values()))
+
+
+def _whole(objects: Objects, change: ScopedChange) -> list[Change]:
+    if change.is_on_disk:
+        return take_snapshot(objects, change.snapshot.base, keep_text=True).work
+    return snapshot_of_commit(objects, change.snapshot.base, change.reviewed.head).work
 
 
 class Prover:

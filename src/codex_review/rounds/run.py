@@ -57,7 +57,7 @@ class _Attempt:
         files.replace(log, "")
         spec.work.save(self._directory, pending.attempt)
         workspace = site.workspace(log)
-        site.stock(self._objects, spec.change.snapshot if spec.change else None)
+        site.stock(self._objects, spec.change)
         if self._passes:
             names = ", ".join(f"{each.name} ({each.reviewer})" for each in self._passes.planned)
             tell(f"Deep review: {len(self._passes.planned)} passes in parallel, then one merge. Passes: {names}")
@@ -69,7 +69,7 @@ class _Attempt:
         answer = self._conversation.review(
             lambda session: self._messages(session, findings),
             self._expected(findings),
-            lambda answer: self._objection(answer, evidence),
+            lambda answer: self._objection(answer, findings, evidence),
         )
         return self._outcome(self._conversation, answer, findings, evidence)
 
@@ -108,9 +108,11 @@ class _Attempt:
             failing=[each.id for each in blockers if each.rerun and each.rerun.outcome == "failed"],
         )
 
-    def _objection(self, answer: Answer, evidence: Evidence) -> Objection | None:
+    def _objection(self, answer: Answer, findings: list[Finding], evidence: Evidence) -> Objection | None:
         """A new blocker whose own proof says that the behaviour is right."""
-        checked = [(claim, evidence.finding(claim)) for claim in answer.findings if claim.proof and not claim.repeats]
+        standing = {name for each in findings if each.status in ("open", "waived") for name in (each.id, each.key)}
+        new = [claim for claim in answer.findings if claim.proof and claim.repeats not in standing]
+        checked = [(claim, evidence.finding(claim)) for claim in new]
         passed = [
             (claim, finding)
             for claim, finding in checked

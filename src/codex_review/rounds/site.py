@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from codex_review.change.snapshot import Snapshot
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.git.objects import Objects
@@ -14,6 +13,8 @@ from codex_review.lab.lab import Lab
 from codex_review.prompts import prompt
 from codex_review.reviewers import make_reviewer
 from codex_review.reviewers.protocol import Reviewer, Sandbox, Workspace
+from codex_review.rounds.proofs import stock_change
+from codex_review.rounds.scoping import ScopedChange
 from codex_review.secrets.masker import Masker
 from codex_review.store.lock import Hold
 from codex_review.store.paths import Paths
@@ -27,7 +28,7 @@ class Site:
         self.masker = Masker(paths.location.root)
         # No reviewer can write here, and it is removed with the lab.
         self.private = scratch_directory(paths)
-        self.lab = Lab(paths.location, self.private)
+        self.lab = Lab(paths.location, self.private, config.proof_timeout)
         self._hold = hold
         self._config = config
         self._first = reviewers[0]
@@ -57,11 +58,11 @@ class Site:
         workspace.sandbox = sandbox
         return workspace
 
-    def stock(self, objects: Objects, snapshot: Snapshot | None) -> None:
-        """A plan has no snapshot, so both sides of its lab are HEAD."""
+    def stock(self, objects: Objects, change: ScopedChange | None) -> None:
+        """A plan has no change, so both sides of its lab are HEAD."""
         self.lab.hide(self.sandbox().hidden)
-        if snapshot:
-            self.lab.stock(objects, snapshot.base, snapshot.work)
+        if change:
+            stock_change(self.lab, objects, change)
         else:
             self.lab.stock(objects, objects.git.tree(objects.git.commit("HEAD")), [])
 

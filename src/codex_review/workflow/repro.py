@@ -14,9 +14,11 @@ from codex_review.errors import ReviewError
 from codex_review.lab.lab import Lab
 from codex_review.model import commands, verdict
 from codex_review.model.finding import Finding
+from codex_review.model.proof import Run
 from codex_review.reviewers import refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.reviewers.sandbox import probe_for_proofs
+from codex_review.rounds.proofs import Prover
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 from codex_review.store.scratch import scratch_directory
@@ -24,7 +26,7 @@ from codex_review.workflow import naming, standing
 
 
 def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
-    """The findings, each with this run as its `rerun`."""
+    """The findings, each with this run as its `rerun`. A blocker with no proof to run has none."""
     paths = store.paths
     store.require_writable()
     refuse_inside_sandbox()
@@ -32,7 +34,7 @@ def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
         directory = scratch_directory(paths)
         with ledger.open_branch(store, store.load(), inside=directory) as branch:
             findings = _named(branch, names) if names else _open(store, branch)
-            lab = Lab(paths.location, directory)
+            lab = Lab(paths.location, directory, config.proof_timeout)
             mask = Masker(paths.location.root).mask
             workspace = lab.workspace("", paths.home, Path(os.devnull), hold.adopt, hold.report, mask, "")
             sandbox = workspace.sandbox = probe_for_proofs(config, workspace)
@@ -43,10 +45,14 @@ def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
             snapshot = take_snapshot(branch.objects, branch.tree(branch.git.commit("HEAD")), keep_text=True)
             lab.hide(sandbox.hidden)
             lab.stock(branch.objects, snapshot.base, snapshot.work)
-            return [
-                replace(each, rerun=lab.prove(each.proof or "", sandbox, workspace, on_base=False).change)
-                for each in findings
-            ]
+            prover = Prover(lab, workspace, "code")
+            return [replace(each, rerun=_rerun(each, prover)) for each in findings]
+
+
+def _rerun(finding: Finding, prover: Prover) -> Run | None:
+    if finding.proof and finding.is_rerunnable:
+        return prover.rerun(finding.proof)
+    return None
 
 
 def _named(branch: Branch, names: Sequence[str]) -> list[Finding]:
@@ -64,7 +70,7 @@ def _open(store: Store, branch: Branch) -> list[Finding]:
     shown = naming.last_shown(branch.name, branch.cycle, branch.ledger)
     elsewhere = standing.blockers_from_elsewhere(standing.examine(store, branch, standing.Question()))
     findings = [each for each in shown if each.status == "open" and not each.pre_existing] + elsewhere
-    runnable = [each for each in findings if each.is_rerunnable and each.phase == "code"]
-    if not runnable:
+    findings = [each for each in findings if each.phase == "code" and (each.is_rerunnable or each.severity != "minor")]
+    if not any(each.is_rerunnable for each in findings):
         raise ReviewError("No open finding in this work has a proof to run.", "Name one by its id, or send the round.")
-    return verdict.by_severity(runnable)
+    return verdict.by_severity(findings)

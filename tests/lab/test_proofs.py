@@ -1,0 +1,167 @@
+"""What becomes of a finding's proof in a cycle, through the installed command."""
+
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from testbed.installing import CHECKOUT
+from testbed.replies import approve, finding, run, send_back
+from tests.project import APP, CHANGED, HANG, break_sandbox, until
+
+BROKEN = CHANGED.replace("sum(prices)", "sum(prices) + 1")
+TOTAL = "python3 -c 'import app; print(\"total\", app.total([2])); exit(app.total([2]) != 2)'"
+EMPTY_MEAN = "python3 -c 'import app; app.mean([])'"
+WRONG_TOTAL = finding("Wrong total", file="app.py", proof=TOTAL)
+
+
+@pytest.fixture
+def broken(cycle):
+    cycle.write("app.py", BROKEN)
+    return cycle
+
+
+def line_of(done, name):
+    return next(line for line in done.out.splitlines() if line.startswith(f"- {name} "))
+
+
+def last_request(project):
+    return json.dumps(project.model.requests[-1])
+
+
+def labs(project):
+    return list(project.home.glob(".cache/codex-review/labs/*"))
+
+
+def test_each_proof_gets_its_mark_with_no_further_request(broken):
+    findings = [
+        WRONG_TOTAL,
+        finding("Empty mean", proof=EMPTY_MEAN),
+        finding("No tool", proof="no-such-tool"),
+        finding("Said to be old", pre_existing=True, proof=f"{TOTAL} # again"),
+        finding("Really old", pre_existing=True, proof="python3 -c 'import app; app.total(None)'"),
+        finding("Harmless", severity="minor", proof="true"),
+    ]
+    done = broken.code(run(f"lab both {TOTAL}"), send_back(*findings))
+    assert len(broken.model.requests) == 2
+    assert "`lab base|change|both COMMAND`" in last_request(broken)
+    assert re.search(r"total 2\W+n=== base: exit 0.*total 3\W+n=== change: exit 1", last_request(broken))
+    assert "[reproduced; passes on the base]" in line_of(done, "F1")
+    assert "[reproduced; fails on the base too]" in line_of(done, "F2")
+    assert "[proof not run: the command no-such-tool was not found]" in line_of(done, "F3")
+    assert "[not pre-existing: its proof passes on the base]" in line_of(done, "F4")
+    kept = broken.record()["findings"]
+    assert [each["pre_existing"] for each in kept[3:5]] == [False, True]
+    assert "[did not reproduce]" in line_of(done, "F6")
+    assert (kept[0]["proof"], kept[0]["reproduction"]["change"]["output"]) == (TOTAL, "total 3")
+    assert 'File "app.py"' in kept[1]["reproduction"]["change"]["output"]
+    assert (labs(broken), broken.processes()) == ([], [])
+
+
+def test_a_blocker_whose_proof_passes_is_corrected_withdrawn_or_marked(broken):
+    titles = ("Corrected", "Withdrawn", "Insisted on")
+    corrected, withdrawn, insisted = (finding(each, file="app.py", proof=f"echo fine {len(each)}") for each in titles)
+    first = send_back(corrected, withdrawn, insisted, finding("Forgotten", file="app.py"))
+    done = broken.code(first, send_back(corrected | {"proof": TOTAL}, insisted))
+    assert len(broken.model.requests) == 2
+    assert "fine 11" in last_request(broken)
+    assert done.status == "CHANGES_REQUESTED"
+    assert "Corrected (app.py) [reproduced; passes on the base]" in done.out
+    assert "Insisted on (app.py) [did not reproduce]" in done.out
+    assert "Withdrawn by the reviewer, since its proof passed: Withdrawn" in done.out
+    assert [each["title"] for each in broken.record()["findings"]] == ["Corrected", "Insisted on", "Forgotten"]
+    assert broken.review("repro").out.splitlines() == [
+        "F1 Corrected: its proof still fails",
+        "> total 3",
+        "F2 Insisted on: its proof passes, as it did before",
+        "> fine 11",
+        "F3 Forgotten: it has no proof that can be run, so check it against the code",
+    ]
+
+
+def test_withdrawing_the_only_blocker_approves(cycle):
+    assert cycle.code(send_back(WRONG_TOTAL | {"repeats": "F9"}), approve()).status == "APPROVED"
+    assert cycle.record()["findings"] == []
+
+
+def test_open_proofs_run_for_the_author_and_before_each_round(broken):
+    broken.code(send_back(WRONG_TOTAL, finding("Empty mean", proof=EMPTY_MEAN)))
+    broken.write("app.py", CHANGED)
+    record = broken.record()
+    assert broken.review("repro", "f1").ok().out == "F1 Wrong total: its proof passes now\n> total 2\n"
+    both = broken.review("repro", "--json")
+    assert (both.code, both.json["passed"]) == (4, False)
+    assert [each["rerun"]["outcome"] for each in both.json["findings"]] == ["passed", "failed"]
+    assert broken.review("repro", "F7").code == 1
+    assert (broken.record(), len(broken.model.requests), labs(broken)) == (record, 1, [])
+
+    reason = "An empty list is documented as an error."
+    done = broken.code(approve(F1="fixed", F2=("fixed", " ")), approve(F1="fixed", F2=("fixed", reason)))
+    assert re.search("F1 .*it passes now.*F2 .*it still fails.*ZeroDivisionError.*no reason", last_request(broken))
+    assert done.status == "APPROVED"
+    assert re.search(f"F2 is ruled fixed, but its proof still fails. Reason: {reason}.*ZeroDivisionError", done.out)
+
+
+def test_a_narrowed_round_runs_the_whole_change(cycle):
+    cycle.write("rates.py", "RATE = 1\n")
+    cycle.write("app.py", "import rates\n" + APP)
+    done = cycle.code(send_back(WRONG_TOTAL), send_back(WRONG_TOTAL), args=["--path", "app.py"])
+    assert "[did not reproduce]" in line_of(done, "F1")
+
+
+def test_claude_has_the_lab_and_its_proofs_are_run(broken):
+    broken.claude.play(run(f"lab both {TOTAL}"), send_back(WRONG_TOTAL))
+    done = broken.code(args=["--reviewer", "claude"])
+    assert "[reproduced; passes on the base]" in line_of(done, "F1")
+    assert re.search(r"total 2\W+n=== base: exit 0.*total 3", json.dumps(broken.claude.requests[-1]))
+
+
+def test_without_a_sandbox_only_yolo_runs_a_proof(broken):
+    break_sandbox(broken)
+    ran = broken.root / "ran"
+    defect = WRONG_TOTAL | {"proof": f"touch {ran}; {TOTAL}"}
+    broken.claude.play(send_back(defect))
+    assert "[proof not run: bwrap: No permissions" in line_of(broken.code(args=["--reviewer", "claude"]), "F1")
+    refused = broken.review("repro")
+    assert (refused.code, ran.exists()) == (1, False)
+    assert "No permissions" in refused.text
+
+    yolo = {"CODEX_YOLO": "true"}
+    assert (broken.review("repro", env=yolo).code, ran.exists()) == (4, True)
+    done = broken.code(run(f"lab base {TOTAL}"), send_back(F1="open"), args=["--reviewer", "codex"], env=yolo)
+    assert "total 2" in last_request(broken)
+    assert "[its proof still fails]" in line_of(done, "F1")
+
+
+def test_a_killed_rounds_lab_goes_with_the_next_command_in_any_repository(broken):
+    process = broken.start_round(run("lab both chmod a-w ."), HANG)
+    process.kill()
+    broken.finish(process)
+    assert list(labs(broken)[0].rglob("app.py"))
+    other = broken.root / "other"
+    broken.git("clone", "--quiet", ".", other)
+    broken.init(cwd=other)
+    assert labs(broken) == []
+    broken.approve_code()
+    until(lambda: not broken.processes())
+
+
+def test_a_proof_that_hangs_can_be_interrupted_or_else_times_out(broken):
+    process = broken.start_round(send_back(finding(proof="sleep 600")))
+    until(lambda: broken.named("sleep"))
+    process.terminate()
+    assert "interrupted" in broken.finish(process).text
+    until(lambda: not broken.processes())
+    assert (broken.fields("iteration"), labs(broken)) == (0, [])
+    done = broken.code(send_back(finding(proof="sleep 600")), env={"CODEX_PROOF_TIMEOUT": "1"})
+    assert "[proof not run: it timed out after 1 s" in line_of(done, "F1")
+
+
+def test_the_demo_shows_a_proof_fail_and_pass_and_says_that_its_model_is_scripted():
+    done = subprocess.run([sys.executable, "-m", "testbed.demo"], cwd=CHECKOUT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "SCRIPTED" in done.stdout
+    assert re.findall(r"Status: (\w+)", done.stdout) == ["CHANGES_REQUESTED", "APPROVED"] * 2
+    assert re.search(r"(?s)\[reproduced.*its proof still fails.*its proof passes now.*APPROVED", done.stdout)
