@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks import commands, cycle, lab, overhead, workload
+from benchmarks import branch, commands, cycle, lab, overhead, workload
 from benchmarks.timing import heading
 from testbed.installing import build_wheel, install
 from testbed.machine import Machine
@@ -18,6 +18,7 @@ SECTIONS = {
     "start-up": overhead.start_up,
     "large": overhead.large_repository,
     "lab": lab.report,
+    "branch": branch.report,
     "memory": overhead.memory,
     "interrupt": overhead.interrupt,
     "commands": commands.report,

@@ -1,5 +1,6 @@
 """Every command: on the usual input, on ten times that, and after a long history."""
 
+import json
 import shutil
 import statistics
 from itertools import count
@@ -10,20 +11,29 @@ from benchmarks.timing import heading, medians, ms, row, seconds
 from testbed.replies import approve, send_back
 
 
+def age(machine, archives):
+    """Copies of the one archived cycle, each with its own entry in the ledger."""
+    (first,) = (machine.repo / ".codex-review/archive").iterdir()
+    path = machine.repo / ".git/codex-review/ledger.json"
+    ledger = json.loads(path.read_bytes())
+    ((name, entry),) = ledger["entries"].items()
+    copies = {}
+    for number in range(2, archives + 1):
+        shutil.copytree(first, first.with_name(f"20200101T000000Z.{number}"))
+        copies[f"{number:08x}"] = json.loads(json.dumps(entry).replace(name, f"{number:08x}"))
+    path.write_text(json.dumps(ledger | {"entries": copies | ledger["entries"]}))
+
+
 def prepared(new_machine, scale=1, archives=1, rounds=1):
     machine = new_machine(files=200 * scale)
     machine.write(".codex-review/config.env", "AUTO_REVIEW=true\n")
     machine.review("init", workload.TASK).ok()
-    workload.write_change(machine, 3 * scale)
+    machine.write("earlier.py", "EARLIER = 1\n")
     machine.model.play(approve())
     machine.review("code", workload.DESCRIPTION).ok()
     machine.state("reset", "--full").ok()
-    store = machine.repo / ".codex-review"
-    (first,), line = (store / "archive").iterdir(), (store / ".verdicts").read_text()
-    names = [f"20200101T000000Z.{number}" for number in range(2, archives + 1)]
-    for name in names:
-        shutil.copytree(first, first.with_name(name))
-    (store / ".verdicts").write_text("".join(line.replace(first.name, name) for name in names) + line)
+    machine.commit()
+    age(machine, archives)
     workload.open_cycle(machine, 3 * scale)
     for _ in range(rounds - 1):
         workload.next_round(machine)
@@ -61,8 +71,8 @@ def actions(machine, scale):
         "status": command("status"),
         "status --all": command("status", "--all"),
         "check": command("check", codes=(0, 1)),
-        "wait": command("wait"),
         "history": command("history"),
+        "findings": command("findings"),
         **{f"report --format {form}": command("report", "--format", form) for form in ("md", "json", "sarif", "html")},
         "code": lambda: workload.next_round(machine),
         "plan": approving(command("plan", "--plan-file", "-", stdin=plan)),

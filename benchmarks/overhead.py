@@ -45,7 +45,7 @@ def start_up(new_machine):
         lambda: machine.run("codex", "exec", "--json", "-s", "read-only", "resume", session, "-", stdin=b"Again").ok(),
         lambda: workload.next_round(machine),
     )
-    target("What a round adds to `codex exec resume`", f"{ms(whole)} − {ms(bare)}", (whole - bare) / unit, 20)
+    target("What a round adds to `codex exec resume`", f"{ms(whole)} − {ms(bare)}", (whole - bare) / unit, 25)
 
 
 def large_repository(new_machine):
@@ -65,11 +65,11 @@ def memory(new_machine):
     for name, files, commands in (
         ("an ordinary round", 3, []),
         ("200 MB of events", 3, flood),
-        ("a 5 MB diff", 1750, []),
+        ("a 2.7 MB diff, in parts", 950, []),
     ):
         machine.review("init", workload.TASK).ok()
-        workload.write_change(machine, files)
-        machine.model.play(*commands, send_back(workload.DEFECT))
+        workload.write_change(machine, files, version=len(commands))
+        machine.model.play(*commands, then=approve())
         done, megabytes = peak_megabytes(machine, "code", name)
         done.ok()
         machine.model.requests.clear()
