@@ -16,9 +16,12 @@ class Hunk(Struct, frozen=True):
     text: str
 
 
-def hunks(objects: Objects, old: str, new: str, context: int = 0) -> list[Hunk] | None:
+def hunks(objects: Objects, old: str, new: str, context: int = 0, ignore_space: bool = False) -> list[Hunk] | None:
     """None where one of the two blobs is not kept."""
-    patch = objects.git.maybe("diff", *_PLAIN, f"-U{context}", old, new)
+    options = [*_PLAIN, f"-U{context}"]
+    if ignore_space:
+        options.append("--ignore-all-space")
+    patch = objects.git.maybe("diff", *options, old, new)
     if patch is None:
         return None
     headers = list(_HEADER.finditer(patch))

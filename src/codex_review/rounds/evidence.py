@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from codex_review.approvals import tracing
 from codex_review.git.blobs import blob_of
 from codex_review.git.hunks import hunks
-from codex_review.git.objects import Change, Objects
+from codex_review.git.objects import Change, Entry, Objects
 from codex_review.model.finding import Finding, Trace
 from codex_review.platforms import repository_path
 from codex_review.prompts.answer import Claim
@@ -50,7 +50,10 @@ class Evidence:
         if finding.phase != self._spec.pending.phase or finding.status == "withdrawn":
             return finding
         if finding.file and self._spec.change:
-            moved = places.followed(finding, self._spec.work.source(finding.file), self._objects, self._masker)
+            path = self._renamed_to(finding) or finding.file
+            moved = places.followed(
+                replace(finding, file=path), self._spec.work.source(path), self._objects, self._masker
+            )
             finding = moved if finding.status == "open" else replace(moved, fix_diff=finding.fix_diff)
         if finding.status == "open" and finding.is_rerunnable and self._spec.change:
             finding = replace(finding, rerun=self._prover.rerun(finding.proof or ""))
@@ -66,6 +69,21 @@ class Evidence:
             # The fix is elsewhere, so these files being as they were says nothing.
             return replace(finding, trace=None)
         return finding
+
+    def _renamed_to(self, finding: Finding) -> str | None:
+        """If its file is gone, the added one that is mostly made of it."""
+        assert self._spec.change
+        changes, blobs = self._spec.change.snapshot.work, self._spec.change.branch.blobs
+        is_deleted = any(each.path == finding.file and each.new is None for each in changes)
+        if not finding.blob or not (is_deleted or self._spec.work.source(finding.file or "") is None):
+            return None
+        old = Entry("100644", finding.blob)
+        added = [each for each in changes if each.old is None][:_RENAME_CANDIDATES]
+        blobs.fetch([old, *(each.new for each in added)])
+        nearest = min(added, key=lambda each: blobs.distance(old, each.new), default=None)
+        if nearest and blobs.distance(old, nearest.new) < blobs.distance(old, None):
+            return nearest.path
+        return None
 
     def _trace(self, finding: Finding) -> Trace:
         change = self._spec.change
