@@ -44,12 +44,24 @@ class Replayer:
 
     def run(self, steps: Sequence[Step]) -> Replay:
         self.look_up(steps)
+        self._fetch_what_may_be_merged(steps)
         replay = Replay()
         for step in steps:
             if written := self._apply(step, replay):
                 replay.steps.append(step)
                 replay.files |= written
         return replay
+
+    def _fetch_what_may_be_merged(self, steps: Sequence[Step]) -> None:
+        """Every version of each file that the steps do not simply carry on."""
+        files = dict(self._original)
+        diverged = set()
+        for change in (change for step in steps for change in self.changes(step)):
+            if files[change.path] not in (change.old, change.new):
+                diverged.add(change.path)
+            files[change.path] = change.new
+        changes = [change for step in steps for change in self.changes(step) if change.path in diverged]
+        self._blobs.fetch(side for c in changes for side in (c.old, c.new, self._original[c.path]))
 
     def _apply(self, step: Step, replay: Replay) -> Files | None:
         """The files that the step changes, or None on a conflict."""
@@ -84,7 +96,7 @@ class Replayer:
 
     def _merge_trees(self, changes: list[Change], files: Files) -> Files | None:
         objects = self._blobs.objects
-        ours = objects.write_tree(files, self._tree) if files else self._tree
+        ours = self._blobs.write_tree(files, self._tree) if files else self._tree
         before = {change.path: change.old for change in changes}
         after = {change.path: change.new for change in changes}
         merged = merging.merge_with_renames(objects, ours, before, after)

@@ -1,11 +1,13 @@
 """Reading many blobs with few processes."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from codex_review.git.objects import SUBMODULE_MODE, Entry, Objects
 
 LARGEST_BYTES = 8 * 1024 * 1024
+_SHA1_LENGTH = 40
 _TOTAL_BYTES = 48 * 1024 * 1024
 
 
@@ -20,6 +22,7 @@ class Blobs:
         self._contents: dict[str, bytes | None] = {"": b""}
         self._lines: dict[str, Counter[bytes] | None] = {}
         self._room = _TOTAL_BYTES
+        self._unwritten: set[str] = set()
 
     def fetch(self, entries: Iterable[Entry | None]) -> None:
         """Read these in one go, ahead of `content`."""
@@ -40,6 +43,21 @@ class Blobs:
         if blob not in self._contents:
             self.fetch_ids([blob])
         return self._contents[blob]
+
+    def add(self, content: bytes, like: str) -> str:
+        """Hold a blob in memory, which saves a process. `like` is any id of this repository."""
+        algorithm = "sha1" if len(like) == _SHA1_LENGTH else "sha256"
+        blob = hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
+        self._contents[blob] = content
+        self._unwritten.add(blob)
+        return blob
+
+    def write_tree(self, files: Mapping[str, Entry | None], base: str) -> str:
+        """With the added blobs that it names."""
+        for blob in self._unwritten.intersection(map(blob_of, files.values())):
+            self.objects.git.run("hash-object", "-w", "--stdin", stdin=self._contents[blob] or b"")
+            self._unwritten.remove(blob)
+        return self.objects.write_tree(files, base)
 
     def lines(self, blob: str) -> Counter[bytes] | None:
         if blob not in self._lines:

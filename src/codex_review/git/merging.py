@@ -28,10 +28,9 @@ def merge_file(blobs: Blobs, ours: Entry, base: Entry, theirs: Entry) -> Entry |
             return None
         files.append(blobs.objects.temporary_path())
         files[-1].write_bytes(content)
-    git = blobs.objects.git
-    if git.maybe("merge-file", "--quiet", *map(str, files)) is None:
+    if blobs.objects.git.maybe("merge-file", "--quiet", *map(str, files)) is None:
         return None
-    return Entry(mode, git.text("hash-object", "-w", "--no-filters", str(files[0])))
+    return Entry(mode, blobs.add(files[0].read_bytes(), like=ours.id))
 
 
 def merge_with_renames(

@@ -97,7 +97,7 @@ def _scoped(
         match = branch.cover(start, head, goal)
         if match.uncovered and match.replay.steps:
             approved = match.replay.steps
-            base, work = branch.objects.write_tree(match.replay.files, taken.base), match.uncovered
+            base, work = branch.blobs.write_tree(match.replay.files, taken.base), match.uncovered
         elif start != point.own:
             # All of it is approved, so this is a second opinion. It is on this task, not on the run before it.
             start, base = point.own, branch.tree(point.own)
