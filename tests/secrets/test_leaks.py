@@ -73,6 +73,7 @@ def test_what_the_author_writes_is_masked(repo):
     repo.write(".env", f"DB_PASSWORD={PASSWORD}\n")
     said = f"Uses {GITHUB} and {PASSWORD}."
     printed = [repo.init(said), repo.plan(approve(), text=f"# What\n{said}\n{KEY}")]
+    printed += [repo.state("set", "task_description", said).ok()]
     repo.write("app.py", "changed = 1\n")
     repo.git("commit", "--all", "-m", said)
     printed += [repo.code(Reply(text=said), send_back(finding()), text=said)]
@@ -86,6 +87,11 @@ def test_what_the_author_writes_is_masked(repo):
     texts = [*enumerate(done.text for done in printed), ("requests", sent)]
     assert f"Uses {MASK} and {MASK}." in texts[-1][1]
     assert leaks([GITHUB, PASSWORD, KEY_LINES[2]], texts, stored(repo), reports(repo)) == []
+
+
+def test_an_error_does_not_repeat_a_credential(repo):
+    repo.configure(f"GITHUB_TOKEN {GITHUB}\n")
+    repo.refused("codex-review", "init", "Task", says=f"cannot be parsed: 'GITHUB_TOKEN {MASK}'")
 
 
 def test_a_secret_file_is_not_taken_as_a_description(cycle):

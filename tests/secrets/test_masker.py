@@ -45,6 +45,7 @@ SECRETS = [
     ("a.py", 'API_KEYS = [\n    first,\n    "<>",\n]', HEX),
     ("a.py", 'password: str = Field(default="<>")', WORD),
     ("a.py", 'Client(key="<>")', RANDOM),
+    ("a.dat", r"caf\xe9<>", GITHUB),
     ("a.cs", 'string Password { get; set; } = "<>";', WORD),
     ("a.json", '{"password": {"value": "<>"}}', WORD),
     ("a.plist", "<key>API_KEY</key>\n<string><></string>", HEX),

@@ -40,6 +40,10 @@ def print_field(name: str) -> None:
 
 
 def _report(error: ReviewError, words: list[str]) -> int:
+    from codex_review.secrets.masker import Masker
+
+    # An error quotes what it refuses, such as a line of config.env.
+    error.cause, error.fix = map(Masker().mask, (error.cause, error.fix))
     command, as_json = words[0] if words else "", "--json" in words
     if command in _FRAMED:
         from codex_review.cli.output import print_result

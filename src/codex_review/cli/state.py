@@ -44,7 +44,7 @@ def get(field: str) -> None:
 @click.argument("value")
 def set_field(field: str, value: str) -> None:
     """Change one field. No field can approve anything."""
-    lifecycle.set_field(open_store(), field, value)
+    value = lifecycle.set_field(open_store(), field, value)
     print(f"Set {field} = {one_line(value)}")
 
 

@@ -26,7 +26,7 @@ def credential_spans(text: str, path: str = "") -> Iterator[Span]:
     yield from group_spans(text, lowered)
     yield from column_spans(text, syntax)
     yield from kubernetes_spans(text)
-    if syntax in (Syntax.YAML, Syntax.SETTINGS) and re.search("secret|credential", file_name(path)):
+    if syntax in (Syntax.YAML, Syntax.SETTINGS) and re.search(r"secret|credential|^\.env\b", file_name(path)):
         yield from generated_setting_spans(text)
 
 

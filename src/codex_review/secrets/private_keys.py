@@ -36,6 +36,8 @@ def _blocks(text: str) -> Iterator[list[Span]]:
         start, end = match.span()
         if text[start - 1 : start + 1] == "\\n":
             start += 1
+        elif text[start - 1 : start + 1] == "\\x":
+            start += 3
         if is_wordy(text[start:end]) and not (block and end - start == block[-1][1] - block[-1][0]):
             continue
         if block and not _continues(text[block[-1][1] : start]):

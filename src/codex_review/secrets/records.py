@@ -27,7 +27,7 @@ def settings(text: str, start: int = 0, end: int | None = None) -> Iterator[tupl
 
 
 def generated_setting_spans(text: str) -> Iterator[Span]:
-    """For a file of secrets, where a generated value is one under any name."""
+    """For a file of secrets or its template, where a generated value is one under any name."""
     for name, (start, end) in settings(text):
         if is_credential(text[start:end], Certainty.POSSIBLE, name):
             yield start, end

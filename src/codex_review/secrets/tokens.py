@@ -82,8 +82,8 @@ def token_spans(text: str, lowered: str) -> Iterator[Span]:
 
 def _provider_tokens(text: str, prefix: str, rest: str) -> Iterator[Span]:
     start = re.escape(prefix)
-    # No letter comes before a token, unless it ends an escape such as \n or %3D.
-    boundary = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%\w\w{start}))"
+    # No letter comes before a token, unless it ends an escape such as \n, \x00 or %3D.
+    boundary = rf"(?:(?<![A-Za-z0-9]{start})|(?<=\\[nrt]{start})|(?<=%\w\w{start})|(?<=\\x\w\w{start}))"
     for match in re.finditer(f"{start}{boundary}({rest})", text):
         if _is_token(prefix, match[1]):
             yield match.span()

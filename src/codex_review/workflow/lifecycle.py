@@ -21,7 +21,8 @@ from codex_review.store.state import unknown_field
 _MARKER_SECONDS = 90 * 24 * 3600
 
 
-def set_field(store: Store, name: str, value: str) -> None:
+def set_field(store: Store, name: str, value: str) -> str:
+    """Returns the value as it is stored."""
     if name not in STATE_FIELDS:
         raise unknown_field(name, STATE_FIELDS)
     if name in COUNTERS and not re.fullmatch(r"[0-9]{1,18}", value):
@@ -30,9 +31,14 @@ def set_field(store: Store, name: str, value: str) -> None:
         raise ReviewError(f"The value of {name} {broken}.", "Give another value.")
     store.require_writable()
     store.load_or_blank()  # A damaged record or a bad configuration is refused before anything is created.
+    if name == "task_description":
+        from codex_review.secrets.masker import Masker
+
+        value = Masker(store.paths.location.root).mask(value)
     with store.writing("state set"):
         cycle = transitions.set_field(store.load_or_blank(), name, int(value) if name in COUNTERS else value)
         ledger.save(store, cycle)
+    return value
 
 
 def reset(store: Store) -> bool:
