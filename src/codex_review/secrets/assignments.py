@@ -112,9 +112,7 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
     elif _is_no_assignment(before, name, link, syntax):
         return None
     elif _is_setting(before, link, syntax):
-        value, is_literal = re.split(r"\s+#|\s+$", line_after(text, start))[0], True
-        if len(match["value"]) > len(value) or ("=" in link and not is_credential(value, certainty, name)):
-            value = match["value"]
+        value, is_literal = _setting(match, name, certainty), True
         if value.endswith((",", ";")):
             return None
     else:
@@ -133,6 +131,8 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
 def _is_no_assignment(before: str, name: str, link: str, syntax: Syntax) -> bool:
     if link.startswith((":\n", ":\r")):
         return syntax is not Syntax.YAML
+    if link == "= " and name.isupper():  # A shell empties the variable, and runs the next word.
+        return syntax is not Syntax.SETTINGS
     if not link.isspace():
         return link == ":" and before.endswith((":", "${"))
     # A space assigns in `--password VALUE`, Docker's `ENV`, a .netrc and redis.conf.
@@ -152,6 +152,16 @@ def _is_setting(before: str, link: str, syntax: Syntax) -> bool:
     if syntax is Syntax.YAML:
         return "=" not in link and link[-1].isspace()
     return syntax is Syntax.SETTINGS and not link.isspace()
+
+
+def _setting(match: re.Match[str], name: str, certainty: Certainty) -> str:
+    # A shell may read the file, and run what follows the value.
+    if match["link"] == "=" and name.isupper():
+        return re.split(r"[;|&]{1,2}(?:\.?/|[a-z]{2,}$)", match["value"])[0]
+    line = line_after(match.string, match.start("value")).partition(" #")[0].rstrip()
+    if len(match["value"]) > len(line) or ("=" in match["link"] and not is_credential(line, certainty, name)):
+        return match["value"]
+    return line
 
 
 def _word(rest: str, is_alone: bool) -> str:

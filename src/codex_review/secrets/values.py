@@ -89,6 +89,8 @@ def is_credential(value: str, certainty: Certainty, name: str = "") -> bool:
         return False
     if certainty is Certainty.CERTAIN:
         return True
+    if certainty is Certainty.LIKELY and name.isupper() and len(value) >= 15 and "." not in value:
+        return True
     if not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value)):
         return False
     if certainty is Certainty.LIKELY:
