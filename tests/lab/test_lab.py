@@ -64,6 +64,13 @@ def test_a_proof_that_cannot_start_has_reproduced_nothing(project, open_lab):
     assert bench.prove("set -euo pipefail\r\n[[ -f docs/word ]]\r\nrg -q new docs").change == Run("passed", 0)
 
 
+def test_a_failure_names_what_its_copy_lacked(project, open_lab):
+    (project.repo / "library").mkdir()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},library")
+    output = open_lab().prove("test -f library/Makefile", on_base=False).change.output
+    assert output == "(Not on this machine, so missing from this copy: library/)"
+
+
 def test_output_is_masked_before_it_is_cut(project, open_lab):
     bench = open_lab(mask=lambda text: text.replace("hunter2-hunter2", "[masked]"))
     output = bench.prove(r"printf '%0995d\033[1mhunter2\033[0m-hunter2' 0; seq 100000; printf '\377'").change.output

@@ -50,35 +50,37 @@ class _Copy:
     def make(self) -> None:
         entries = self._fill_index()
         hidden = self._hidden(entries)
-        blobs = {path: e.id for path, e in entries.items() if e.mode != SUBMODULE_MODE and path not in hidden}
+        self._untrack(hidden)
+        shown = {path: entry for path, entry in entries.items() if path not in hidden}
+        self._check_out({path: entry for path, entry in shown.items() if entry.mode != SUBMODULE_MODE})
+        for path, entry in shown.items():
+            if entry.mode == SUBMODULE_MODE:
+                self._add_submodule(path, entry.id)
+            elif entry.mode == SYMLINK_MODE:
+                self._redirect_link(path)
+        commit = self._git.text("commit-tree", "-m", f"The {self._side}", self._git.text("write-tree"))
+        self._git.run("update-ref", "HEAD", commit)
+
+    def _check_out(self, entries: dict[str, Entry]) -> None:
         git_directory = self._destination / ".git"
         reader = Objects(Location(self._destination, git_directory), git_directory / "reader", [self._stock.objects])
-        sizes = reader.sizes(blobs.values())
+        sizes = reader.sizes(entry.id for entry in entries.values())
         # Changed files that are secret or very large, and what a partial clone has not fetched.
-        absent = {path for path, blob in blobs.items() if blob not in sizes}
-        self._untrack(absent | hidden)
-        files = {
-            path: blob for path, blob in blobs.items() if path not in absent and entries[path].mode != SYMLINK_MODE
-        }
+        absent = [path for path, entry in entries.items() if entry.id not in sizes]
+        self._untrack(absent)
+        files = {path: entry.id for path, entry in entries.items() if entry.id in sizes and entry.mode != SYMLINK_MODE}
         # Looking into every file takes nearly as long as writing them.
         with ThreadPoolExecutor(1) as pool:
             checkout = pool.submit(self._git.run, "checkout-index", "--all", "--index")
             secret, pointers = _inspect(files, sizes, reader)
             checkout.result()
+        self._untrack([*secret, *pointers])
         for path in secret:
-            (self._destination / path).unlink(missing_ok=True)
+            (self._destination / path).unlink()
         for path, digest in pointers.items():
             self._replace_pointer(path, digest)
-        for path in sorted(absent):
+        for path in absent:
             self._take_from_working_tree(path)
-        for path, entry in entries.items():
-            if entry.mode == SUBMODULE_MODE and path not in hidden:
-                self._add_submodule(path, entry.id)
-            elif entry.mode == SYMLINK_MODE:
-                self._redirect_link(path)
-        self._untrack([*secret, *pointers])
-        commit = self._git.text("commit-tree", "-m", f"The {self._side}", self._git.text("write-tree"))
-        self._git.run("update-ref", "HEAD", commit)
 
     def _fill_index(self) -> dict[str, Entry]:
         stock = self._stock

@@ -18,7 +18,7 @@ from codex_review.reviewers.process import raise_if_interrupted
 from codex_review.reviewers.protocol import Workspace
 from codex_review.reviewers.sandbox import Sandbox
 from codex_review.store.scratch import remove
-from codex_review.text import one_line
+from codex_review.text import one_line, some
 
 MAX_OUTPUT_BYTES = 32 * 1024 * 1024
 NEEDS_SCRATCH = "it needs the reviewer's own scratch files"
@@ -53,7 +53,7 @@ def run_proof(script: str, stock: Stock, side: Side, sandbox: Sandbox, workspace
     scratch = workspace.scratch
     try:
         _empty(scratch)
-        make_copy(stock, side, scratch / side)
+        lacking = make_copy(stock, side, scratch / side)
         text = with_paths_in(scratch / side, script.replace("\r\n", "\n"), stock.root)
         (scratch / _SCRIPT).write_bytes(text.encode(errors="replace"))
     except (ReviewError, OSError) as error:
@@ -73,7 +73,9 @@ def run_proof(script: str, stock: Stock, side: Side, sandbox: Sandbox, workspace
         return Run("not run", code, printed, NEEDS_SCRATCH)
     if code in (CANNOT_START, 127):
         return Run("not run", code, printed, f"one of its commands could not be started (exit {code})")
-    return Run("failed", code, printed)
+    if lacking:
+        printed += f"\n(Not on this machine, so missing from this copy: {some(lacking)})"
+    return Run("failed", code, printed.lstrip("\n"))
 
 
 def _empty(scratch: Path) -> None:
