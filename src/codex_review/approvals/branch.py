@@ -1,7 +1,7 @@
 """A branch's content held against the ledger: which steps cover it, and which blockers are about it."""
 
 import hashlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
@@ -89,7 +89,8 @@ class Branch:
             # What another branch has fixed may still be wrong here.
             own = self.ledger.entries[self.cycle.id]
             known |= {finding.key: Known(finding, own) for finding in verdict.blockers(self.cycle, "code")}
-        traced = [each for each in known.values() if each.finding.trace and each.finding.trace.files]
+        copies = [*known.values(), *self._no_longer_waived(known)]
+        traced = [each for each in copies if each.finding.trace and each.finding.trace.files]
         blocking = [each for each in traced if each.would_block and not each.only_once]
         return [each for each in blocking if each.finding.status in ("open", "fixed")]
 
@@ -112,12 +113,21 @@ class Branch:
                 return True
             return any(tracing.is_restored(finding.trace, blobs) for blobs in (present, approved))
 
-        return verdict.by_severity(each.finding for each in suspects if applies(each.finding))
+        standing = {each.finding.key: each.finding for each in suspects if applies(each.finding)}
+        return verdict.by_severity(standing.values())
 
     def named(self, finding: Finding) -> Finding:
         """Under its short id if the branch's cycle has it, and otherwise under the one that holds everywhere."""
         own = self.cycle.finding(finding.key) if self.cycle else None
         return replace(finding, id=own.id if own else finding.key)
+
+    def _no_longer_waived(self, known: Mapping[str, Known]) -> Iterator[Known]:
+        """Each approval that rested on a waiver knows the work that it was about at the time."""
+        for step in self.steps:
+            for caveat in step.caveats:
+                latest = known.get(caveat.key)
+                if latest and (caveat.status, latest.finding.status) == ("waived", "open"):
+                    yield replace(latest, finding=replace(latest.finding, trace=caveat.trace))
 
     def _is_as_sent(
         self, change: Change, untracked: Collection[str], sent: set[tuple[str, str]], approved: set[tuple[str, str]]

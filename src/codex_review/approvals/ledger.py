@@ -3,7 +3,7 @@
 A cycle's entry is written before its record. Until that is written too, the record outranks the entry.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,7 +27,6 @@ def open_branch(
     store: Store,
     cycle: Cycle | None,
     name: str | None = None,
-    trusted: Sequence[Entry] = (),
     inside: Path | None = None,
 ) -> Iterator[Branch]:
     """`cycle` is the store's. `name` is the branch to judge, if it is another. `inside` takes temporary objects."""
@@ -45,7 +44,7 @@ def open_branch(
     if name not in (None, paths.branch) and not (cycle and cycle.once):
         cycle = None
     with private_objects(paths.location, directories, inside) as objects:
-        yield Branch(name or paths.branch, objects, ledger.including(*trusted), cycle)
+        yield Branch(name or paths.branch, objects, ledger, cycle)
 
 
 def with_stored_decisions(store: Store, cycle: Cycle) -> Cycle:

@@ -10,7 +10,7 @@ from codex_review.errors import ReviewError
 
 COMMANDS = (
     *("once", "init", "plan", "code", "wait", "status", "repro", "check", "waive", "accept", "stop"),
-    *("report", "history", "state", "setup", "doctor", "completion"),
+    *("findings", "report", "history", "share", "pre-push", "state", "setup", "doctor", "completion"),
 )
 
 
@@ -23,7 +23,8 @@ class _Commands(click.Group):
 
 
 def load(name: str) -> click.Command:
-    command: click.Command = getattr(import_module(f"codex_review.cli.{name}"), name)
+    module = name.replace("-", "_")
+    command: click.Command = getattr(import_module(f"codex_review.cli.{module}"), module)
     return command
 
 

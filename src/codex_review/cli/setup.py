@@ -1,21 +1,36 @@
 import os
 import shutil
+from pathlib import Path
 
 import click
 
 from codex_review.cli import options
 from codex_review.config import Config
-from codex_review.install import plugin, registration, settings
+from codex_review.git.location import find, here
+from codex_review.install import plugin, pre_push, registration, settings
 from codex_review.reviewers.claude.installation import find_claude
 from codex_review.store.branch import refuse_reviewer
+from codex_review.text import file_name
 
 
-@click.command(epilog=options.examples("codex-review setup", "codex-review setup --remove --yes"))
+@click.command(
+    short_help="Install the Claude Code plugin, or git's pre-push hook.",
+    epilog=options.examples("codex-review setup", "codex-review setup --pre-push", "codex-review setup --remove --yes"),
+)
+@click.option("--pre-push", "only_hook", is_flag=True, help="Only the hook that refuses a push without an approval.")
 @click.option("--remove", is_flag=True, help="Undo what setup did.")
 @options.yes
-def setup(remove: bool, yes: bool) -> int:
-    """Install the Claude Code plugin and the settings that it needs. Run it again after an upgrade."""
+def setup(only_hook: bool, remove: bool, yes: bool) -> int:
+    """Install the Claude Code plugin and the settings that it needs. Run it again after an upgrade.
+
+    With --pre-push, install this repository's pre-push hook instead, beside any that it has.
+    That needs no Claude Code.
+    """
     refuse_reviewer()
+    if only_hook:
+        return _set_up_hook(pre_push.find_hook(here()), remove, yes)
+    location = find(Path.cwd()) if remove else None
+    hook = pre_push.find_hook(location) if location and pre_push.is_enabled(location) else None
     config = Config()
     config.claude_bin = os.environ.get("CLAUDE_BIN") or config.claude_bin
     # The settings can be cleaned up also after Claude Code itself has been uninstalled.
@@ -26,10 +41,13 @@ def setup(remove: bool, yes: bool) -> int:
         print(f"{'Take out of' if remove else 'Add to'} {settings.path()}:")
         for place, entries in rules.items():
             print(f"  {place}", *(f"    {entry}" for entry in entries), sep="\n")
-    if not options.confirmed("Go ahead?", yes):
-        print("Nothing was changed.")
+    if hook:
+        print(_hook_plan(hook, remove))
+    if not _confirmed(yes):
         return 1
     if remove:
+        if hook:
+            pre_push.remove(hook)
         if claude:
             registration.unregister(claude)
         settings.remove()
@@ -41,3 +59,34 @@ def setup(remove: bool, yes: bool) -> int:
         registration.register(claude)
         print('Done. Restart Claude Code and say "with codex review". `codex-review doctor` checks the rest.')
     return 0
+
+
+def _set_up_hook(hook: pre_push.Hook, remove: bool, yes: bool) -> int:
+    print(_hook_plan(hook, remove))
+    if not _confirmed(yes):
+        return 1
+    if remove:
+        pre_push.remove(hook)
+        print("Removed. Pushes from this clone are no longer examined.")
+        return 0
+    pre_push.install(hook, plugin.installed_command("codex-review"))
+    print("Done. A push from this clone now needs an approval. `git push --no-verify` skips that.")
+    if hook.is_in_working_tree:
+        print("The hook is in the working tree. Commit it, or other branches and worktrees will be without it.")
+    return 0
+
+
+def _hook_plan(hook: pre_push.Hook, remove: bool) -> str:
+    setting = f"{pre_push.SETTING} in this clone's git configuration"
+    if not remove:
+        return f"Run `codex-review pre-push` from {file_name(str(hook.file))}, and set {setting}"
+    if hook.is_shared:
+        return f"Unset {setting}. Other repositories run {file_name(str(hook.file))} too, so it stays as it is."
+    return f"Take `codex-review pre-push` out of {file_name(str(hook.file))}, and unset {setting}"
+
+
+def _confirmed(yes: bool) -> bool:
+    if options.confirmed("Go ahead?", yes):
+        return True
+    print("Nothing was changed.")
+    return False

@@ -3,6 +3,7 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_result
 from codex_review.cli.process import open_store
+from codex_review.model import commands
 from codex_review.report.next_step import for_claude
 from codex_review.text import inert, one_line
 from codex_review.workflow.waive import decide
@@ -34,3 +35,5 @@ def waive(finding: str, reason: str | None, undo: bool) -> None:
         print(f"{decided.obstacle}, so it takes another round.")
     if decided.action:
         print(f"Next: {inert(for_claude(decided.action))}")
+    if decided.branch:
+        print(f"Next: `{commands.CHECK}` on {one_line(decided.branch)} says where that work stands now.")

@@ -1,5 +1,7 @@
 """Commits, and the versions of files that they hold."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from codex_review.git.command import Git
@@ -34,3 +36,9 @@ def first_parent_trees(git: Git, commit: str, most: int) -> list[str]:
 
 def recent_subjects(git: Git, most: int) -> list[str]:
     return (git.maybe("log", f"-{most}", "--format=%h %s") or "").splitlines()
+
+
+def ancestry(git: Git, tips: Iterable[str], without: Iterable[str] = ()) -> list[str]:
+    """The commits that `tips` reach and `without` do not. A commit comes before its parents."""
+    names = [*tips, *(f"^{each}" for each in without)]
+    return git.text("rev-list", "--topo-order", "--stdin", stdin="".join(f"{n}\n" for n in names).encode()).split()

@@ -49,7 +49,7 @@ def fault() -> str | None:
 
 
 def copy() -> None:
-    command, target = _installed("codex-review"), home() / "plugin"
+    command, target = installed_command("codex-review"), home() / "plugin"
     fresh = home() / "plugin.new"
     files.remove_tree(fresh)
     shutil.copytree(SOURCE, fresh, copy_function=shutil.copyfile)
@@ -78,7 +78,7 @@ def delete() -> None:
     files.remove_tree(home())
 
 
-def _installed(name: str) -> str:
+def installed_command(name: str) -> str:
     """Beside the running command, and unresolved: an installer's link outlives what it points to."""
     folders = (os.path.dirname(os.path.abspath(sys.argv[0])), os.path.dirname(sys.executable))
     found = shutil.which(name, path=os.pathsep.join(folders))

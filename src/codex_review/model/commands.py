@@ -10,6 +10,7 @@ STOP = "codex-review stop"
 CHECK = "codex-review check"
 FINDINGS = "codex-review findings"
 HISTORY = "codex-review history"
+SHARE = "codex-review share"
 REPRO = "codex-review repro"
 ACCEPT = 'codex-review accept --reason "WHY"'
 DOCTOR = "codex-review doctor"

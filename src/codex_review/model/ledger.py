@@ -43,8 +43,11 @@ class Known(Struct, frozen=True):
 
     finding: Finding
     entry: Entry
-    # No cycle has it, only single reviews, which bear on no approval.
-    only_once: bool = False
+
+    @property
+    def only_once(self) -> bool:
+        """No cycle has it, only single reviews, which bear on no approval."""
+        return self.entry.once
 
     @property
     def would_block(self) -> bool:
@@ -64,16 +67,13 @@ class Ledger(Struct, frozen=True):
         return sorted((step for entry in self.entries.values() for step in entry.steps), key=lambda step: step.order)
 
     def findings(self) -> dict[str, Known]:
-        """By key."""
+        """By key. A single review's copy never outranks a cycle's, so that it bears on no approval."""
         latest: dict[str, Known] = {}
         for entry in self.entries.values():
             for finding in entry.findings:
                 known = latest.get(finding.key)
-                only_once = entry.once and (known is None or known.only_once)
-                if known is None or known.finding.order <= finding.order:
-                    latest[finding.key] = Known(finding, entry, only_once)
-                else:
-                    latest[finding.key] = replace(known, only_once=only_once)
+                if known is None or (not known.only_once, known.finding.order) <= (not entry.once, finding.order):
+                    latest[finding.key] = Known(finding, entry)
         return latest
 
     def cycles_on(self, branch: str) -> Iterator[Entry]:

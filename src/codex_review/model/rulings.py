@@ -94,7 +94,7 @@ def repeated(new: Finding, known: Sequence[Finding]) -> Finding | None:
 
 def recalled(new: Finding, remembered: Sequence[Finding], calibrated: bool) -> Finding | None:
     """The finding of an earlier cycle that stands in for a new one, so that nobody is asked about it twice."""
-    in_file = [old for old in remembered if old.file == new.file]
+    in_file = [old for old in remembered if old.file == new.file and _may_be_same_code(new, old)]
     same_title = [old for old in in_file if old.title.casefold() == new.title.casefold()]
     old = repeated(new, in_file) or next(iter(same_title), None)
     if old is None:
@@ -135,6 +135,18 @@ def adds_nothing(new: Finding, old: Finding, calibrated: bool) -> bool:
         and _is_no_graver(new, old)
         and (blocks(old, calibrated) or not blocks(new, calibrated))
     )
+
+
+def _may_be_same_code(new: Finding, old: Finding) -> bool:
+    """The same defect in other code is a new decision. Both are on their lines in the present work."""
+    if not (new.code and new.line and old.code and old.line):
+        return True
+    return not set(_cited_lines(new)).isdisjoint(_cited_lines(old, margin=2))
+
+
+def _cited_lines(finding: Finding, margin: int = 0) -> range:
+    first = finding.line or 0
+    return range(first - margin, first + finding.code.count("\n") + 1 + margin)
 
 
 def _is_no_graver(new: Finding, old: Finding) -> bool:

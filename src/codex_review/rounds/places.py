@@ -79,16 +79,22 @@ def followed(finding: Finding, source: Source | None, objects: Objects, masker: 
 
 
 def is_unchanged(finding: Finding, source: Source | None, masker: Masker) -> bool:
-    """Whether the code that it cites is still there. Where it cites none, its whole file must be."""
+    return unchanged(finding, source, masker) is not None
+
+
+def unchanged(finding: Finding, source: Source | None, masker: Masker) -> Finding | None:
+    """On its present line, if the code that it cites is still there. Where it cites none, its whole file must be."""
     if source is None:
-        return False
+        return None
     if finding.blob and finding.blob == source.blob and (finding.excerpt or not finding.displaced):
-        return True
+        return finding
     if source.text is None or not finding.code:
-        return False
+        return None
     lines = _lines(source.text, finding, masker)
     line = _recognised(finding, lines)
-    return line is not None and _has_its_code(finding, lines, line)
+    if line is None or not _has_its_code(finding, lines, line):
+        return None
+    return _moved_to(replace(finding, blob=source.blob), line, lines)
 
 
 def _moved_to(finding: Finding, line: int, lines: list[str]) -> Finding:

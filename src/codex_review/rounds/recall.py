@@ -6,7 +6,7 @@ from codex_review.model import rulings
 from codex_review.model.finding import Finding
 from codex_review.model.ledger import Known, Ledger
 from codex_review.model.record import Cycle
-from codex_review.rounds.places import is_unchanged
+from codex_review.rounds.places import unchanged
 from codex_review.rounds.scoping import ScopedChange
 from codex_review.secrets.masker import Masker
 
@@ -46,7 +46,8 @@ def remembered(
     own = {finding.key for finding in findings}
     known = [each.finding for each in ledger.findings().values() if each.finding.key not in own]
     standing = [each for each in known if each.file in touched and each.status in ("open", "waived")]
-    return [each for each in standing if is_unchanged(each, work.source(each.file or ""), masker)]
+    sources = {path: work.source(path or "") for path in {each.file for each in standing}}
+    return [found for each in standing if (found := unchanged(each, sources[each.file], masker))]
 
 
 def _open(ledger: Ledger) -> list[Known]:

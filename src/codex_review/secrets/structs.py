@@ -1,10 +1,12 @@
 """Masking every text in a struct."""
 
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 
-from codex_review.secrets.masker import Masker
+if TYPE_CHECKING:
+    from codex_review.secrets.masker import Masker
 
 _T = TypeVar("_T")
 
@@ -12,14 +14,18 @@ _T = TypeVar("_T")
 _CHOICES = ("verdict", "severity", "status", "place")
 
 
-def masked(value: _T, masker: Masker) -> _T:
+def masked(value: _T, masker: "Masker") -> _T:
+    return with_texts(value, masker.mask)
+
+
+def with_texts(value: _T, change: Callable[[str], str]) -> _T:
     def walk(node: Any, key: str = "") -> Any:
         if isinstance(node, dict):
             return {name: walk(each, name) for name, each in node.items()}
         if isinstance(node, list):
             return [walk(each) for each in node]
         if isinstance(node, str) and key not in _CHOICES:
-            return masker.mask(node)
+            return change(node)
         return node
 
     return msgspec.convert(walk(msgspec.to_builtins(value)), type(value))

@@ -1,5 +1,7 @@
 """One round in a cycle of its own, which goes straight to the archive and approves nothing."""
 
+import re
+
 from msgspec.structs import replace
 
 from codex_review.config import Config
@@ -14,7 +16,7 @@ from codex_review.store.branch import Store
 from codex_review.text import clip
 from codex_review.workflow.result import Result, reviewed
 from codex_review.workflow.review import Observer, conduct
-from codex_review.workflow.standing import branch_named
+from codex_review.workflow.standing import ref_named
 
 
 def review_once(store: Store, config: Config, request: Request, observer: Observer) -> Result:
@@ -43,6 +45,7 @@ def _subject(git: Git, branch: str, request: Request) -> tuple[str, str]:
     if choice.commit is not None:
         return "", f"commit {git.named_commit(choice.commit)[:12]}"
     if choice.head is not None:
-        git.named_commit(choice.head)
-        branch = branch_named(git, choice.head) or choice.head
+        commit = git.named_commit(choice.head)
+        # However it is spelt, so that the next review of it finds this one.
+        branch = re.sub("^refs/(heads|remotes|tags)/", "", ref_named(git, choice.head) or commit)
     return branch, f"the change on {branch}"

@@ -1,6 +1,5 @@
 """Where some content stands, and what to do if it is not approved: `check`, and every view that says the same."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -17,7 +16,6 @@ from codex_review.git.location import find
 from codex_review.git.target import named_start
 from codex_review.model.action import Action, Preliminary
 from codex_review.model.finding import Finding
-from codex_review.model.ledger import Entry
 from codex_review.model.record import Cycle
 from codex_review.model.step import Step, real_path
 from codex_review.store.branch import Store
@@ -29,8 +27,8 @@ class Question(Struct, frozen=True):
     revision: str | None = None
     base: str | None = None
     exact: bool = False
-    # Approvals from outside this clone's ledger.
-    trusted: Sequence[Entry] = ()
+    # Where the work begins, for a caller that knows it better than the refs do.
+    point: Point | None = None
 
 
 class Standing(Struct, frozen=True):
@@ -47,14 +45,14 @@ def check(store: Store, question: Question | None = None) -> Standing:
     store.require_trusted()
     name = branch_named(Git(store.paths.location.root), question.revision)
     # If this branch's record cannot be read, it may hold a later rejection.
-    with open_branch(store, store.load(), name, question.trusted) as branch:
+    with open_branch(store, store.load(), name) as branch:
         return examine(store, branch, question)
 
 
 def examine(store: Store, branch: Branch, question: Question) -> Standing:
     commit = None if question.revision is None else branch.git.named_commit(question.revision)
     head = branch.git.commit("HEAD")
-    point = _point(store, branch, commit or head, question.base)
+    point = question.point or starting_point(store, branch, commit or head, question.base)
     found = coverage.of_commit(branch, point, commit) if commit else coverage.of_working_tree(branch, point)
     found = coverage.with_gap(branch, replace(found, exact=question.exact))
     steps = [each.step for each in found.approvals] or [step for step in branch.steps if step.branch == branch.name]
@@ -86,12 +84,17 @@ def may_reopen(store: Store) -> bool:
         return _has_new_base(branch, examine(store, branch, Question()).coverage)
 
 
+def ref_named(git: Git, revision: str) -> str | None:
+    ref = git.maybe("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
+    return ref if ref and ref.startswith("refs/") else None
+
+
 def branch_named(git: Git, revision: str | None) -> str | None:
-    ref = revision and git.maybe("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
+    ref = revision and ref_named(git, revision)
     return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
 
 
-def _point(store: Store, branch: Branch, head: str | None, base: str | None) -> Point:
+def starting_point(store: Store, branch: Branch, head: str | None, base: str | None) -> Point:
     if base is None:
         return published_point(branch, head, load_config(store.paths.config).base_branch)
     start = named_start(branch.git, base, head)

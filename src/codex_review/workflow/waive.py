@@ -30,6 +30,8 @@ class Decided(Struct, frozen=True):
     result: Result | None = None
     action: Action | None = None
     obstacle: str = ""
+    # For a blocker of another cycle, the branch whose standing may have changed.
+    branch: str = ""
 
 
 def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
@@ -41,7 +43,7 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
         known = naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
         own = branch.cycle and branch.cycle.finding(known.finding.key)
         if branch.cycle is None or not own:
-            return _decide_in_ledger(store, known, reason, undo)
+            return _decide_in_ledger(store, branch, known, reason, undo)
         if undo:
             cycle = transitions.take_back_waiver(branch.cycle, own, reason, now())
             ledger.save(store, cycle)
@@ -53,19 +55,28 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
     return Decided(own, result=reviewed(cycle, store.paths.directory))
 
 
-def _decide_in_ledger(store: Store, known: Known, reason: str, undo: bool) -> Decided:
+def _decide_in_ledger(store: Store, branch: Branch, known: Known, reason: str, undo: bool) -> Decided:
     """The decision gets an entry of its own, which the finding's cycle takes over if it is still going."""
-    latest = known.finding
-    before = known.entry.findings
+    latest = branch.ledger.findings()
     change = rulings.reopen if undo else rulings.waive
-    after = change(before, latest, reason, rulings.Occasion(known.entry.id, 0, now()))
-    changed = [new for old, new in zip(before, after, strict=True) if new != old]
+    occasion = rulings.Occasion(known.entry.id, 0, now())
+    changed: dict[str, Finding] = {}
+    # Its repeats follow it, in each cycle that has had it.
+    for entry in branch.ledger.entries.values():
+        if any(each.key == known.finding.key for each in entry.findings):
+            before = [replace(latest[each.key].finding, id=each.id, repeats=each.repeats) for each in entry.findings]
+            own = next(each for each in before if each.key == known.finding.key)
+            for new in change(before, own, reason, occasion):
+                if new not in before:
+                    stored = latest[new.key].finding
+                    changed[new.key] = replace(new, id=stored.id, repeats=stored.repeats)
     entries = [
-        replace(known.entry, id=f"decision {each.key}", start=None, reviewed=0, steps=[], findings=[each])
-        for each in changed
+        replace(latest[key].entry, id=f"decision {key}", start=None, reviewed=0, steps=[], findings=[finding])
+        for key, finding in changed.items()
     ]
     ledger.record(store, *entries)
-    return Decided(replace(latest, id=latest.key))
+    bears_on_check = known.would_block and not known.only_once and known.finding.phase == "code"
+    return Decided(replace(known.finding, id=known.finding.key), branch=known.entry.branch if bears_on_check else "")
 
 
 def _waive(

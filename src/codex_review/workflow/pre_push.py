@@ -1,0 +1,161 @@
+"""Whether a push may go ahead: each ref that gives the remote a commit is held to what `check` asks."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codex_review.approvals.branch import Branch
+from codex_review.approvals.ledger import open_branch
+from codex_review.approvals.point import Point, published_point
+from codex_review.config import load_config
+from codex_review.errors import ReviewError
+from codex_review.git import remotes
+from codex_review.git.command import Git
+from codex_review.git.history import ancestry
+from codex_review.git.target import Target, find_target, fork_point
+from codex_review.model import commands
+from codex_review.model.action import Action
+from codex_review.store.branch import Store
+from codex_review.text import one_line
+from codex_review.workflow import standing
+from codex_review.workflow.standing import Question, Standing
+
+# What is pushed is named as the user typed it, which may hold spaces.
+_LINE = re.compile(r"(.+) ([0-9a-f]{40,64}) ([^ ]+) ([0-9a-f]{40,64})")
+_NO_REVIEW = (
+    "No commit in this history has been reviewed. If it is older than your reviews, "
+    "the user can publish it once with `git push --no-verify`."
+)
+
+
+class Update(Struct, frozen=True):
+    """One line of what git tells a pre-push hook."""
+
+    source: str
+    new: str
+    ref: str
+    old: str
+
+
+class Examined(Struct, frozen=True):
+    ref: str
+    standing: Standing
+    # In a first push, the commits from before the first review.
+    earlier_commits: int = 0
+
+    @property
+    def passes(self) -> bool:
+        found = self.standing.coverage
+        return found.covered or (found.is_empty and not found.blockers)
+
+
+def parse_updates(text: str) -> list[Update]:
+    updates = []
+    for line in filter(None, text.replace("\r\n", "\n").split("\n")):
+        fields = _LINE.fullmatch(line)
+        if fields is None:
+            raise ReviewError(
+                f"This is not what git gives a pre-push hook: {one_line(line, 200)}",
+                f"Pass the hook's standard input on unchanged. To ask about one commit, run `{commands.CHECK} REV`.",
+            )
+        updates.append(Update(*fields.groups()))
+    return updates
+
+
+def examine_push(store: Store, remote: str, url: str, updates: Sequence[Update]) -> list[Examined]:
+    """The refs that add a commit to the remote. The others need no approval."""
+    sent = [each for each in updates if each.new.strip("0") and not each.ref.startswith("refs/notes/")]
+    if not sent:
+        return []
+    git = Git(store.paths.location.root)
+    there = _commits_on_remote(git, remote, url, updates)
+    commits = remotes.commits_of(git, (each.new for each in sent))
+    added = set(ancestry(git, commits.values(), there.values()))
+    base_branch = load_config(store.paths.config).base_branch
+    examined = []
+    for update in sent:
+        commit = commits.get(update.new)
+        if commit is None or (commit not in added and not update.ref.startswith("refs/heads/")):
+            continue
+        revision = name_for(git, update.source, commit)
+        name = standing.branch_named(git, revision)
+        target = find_target(git, name or store.paths.branch, base_branch)
+        is_to_target = target is not None and update.ref == f"refs/heads/{target.branch}"
+        if commit not in added and not is_to_target:
+            continue
+        published = _published(target, remote, there, is_to_target)
+        if published is None and update.ref in there:
+            published = Target(update.ref.removeprefix("refs/heads/"), [there[update.ref]])
+        store.require_trusted()
+        with open_branch(store, store.load(), name) as branch:
+            examined.append(_examine(store, branch, update.ref, revision, commit, published, base_branch))
+    return examined
+
+
+def name_for(git: Git, source: str, commit: str) -> str:
+    """The branch or tag that is pushed, where it still names this commit."""
+    name = standing.branch_named(git, source) or source.removeprefix("refs/tags/")
+    return next((each for each in (name, source) if git.commit(each) == commit), commit)
+
+
+def _commits_on_remote(git: Git, remote: str, url: str, updates: Sequence[Update]) -> dict[str, str]:
+    """By ref. What git has just heard from the remote outranks what was last fetched."""
+    refs = remotes.fetched_refs(git, remote)
+    if url and not refs:
+        refs = remotes.advertised_refs(git, url)
+    commits = remotes.commits_of(git, [*refs.values(), *(each.old for each in updates)])
+    for update in updates:
+        if update.old in commits:
+            refs[update.ref] = update.old
+        elif not update.old.strip("0"):
+            refs.pop(update.ref, None)
+    return {ref: commits[name] for ref, name in refs.items() if name in commits}
+
+
+def _published(target: Target | None, remote: str, there: dict[str, str], is_to_target: bool) -> Target | None:
+    """The target, as this remote and the others have it. None where none has."""
+    if target is None:
+        return None
+    tips = []
+    # A fork may catch up with what upstream has published, but not upstream with a fork.
+    if target.is_remote and not (is_to_target and remote == "upstream"):
+        tips = [ref for ref in target.refs if ref != f"refs/remotes/{remote}/{target.branch}"]
+    if tip := there.get(f"refs/heads/{target.branch}"):
+        tips.append(tip)
+    return Target(target.branch, tips) if tips else None
+
+
+def _examine(
+    store: Store, branch: Branch, ref: str, revision: str, commit: str, published: Target | None, base_branch: str
+) -> Examined:
+    if published:
+        start: str | None = fork_point(branch.git, commit, published)
+        name, earlier = f"the published {published.branch}", 0
+    else:
+        start, earlier = _first_review(branch, commit)
+        name = "the start of the first review" if start is not None else "an empty remote"
+    point = Point(start or "", start or "", name)
+    found = standing.examine(store, branch, Question(revision, point=point))
+    action = found.action
+    if action and start is None:
+        action = Action("fix error", detail=_NO_REVIEW)
+    elif action and action.kind == "review" and start and start != published_point(branch, commit, base_branch).commit:
+        # A round begins where `check` does, and the remote lacks more than that.
+        action = replace(action, detail=f"--base {start[:12]}")
+        if branch.cycle and branch.cycle.closed:
+            action = replace(action, first=action.first or "reset")
+    return Examined(ref, replace(found, action=action), earlier)
+
+
+def _first_review(branch: Branch, commit: str) -> tuple[str | None, int]:
+    """Where reviews began in a history of which nothing is published, and how many commits lie before that."""
+    starts = {step.point for step in branch.steps} | {entry.start for entry in branch.ledger.entries.values()}
+    if "" in starts:
+        return "", 0
+    history = ancestry(branch.git, [commit])
+    first = next((each for each in reversed(history) if each in starts), None)
+    if first is None or first == commit:
+        return None, 0
+    return first, len(ancestry(branch.git, [first]))
