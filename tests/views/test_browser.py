@@ -11,13 +11,26 @@ from testbed.replies import finding, send_back
 
 pytestmark = pytest.mark.browser
 
+# The name of the element's file, if the reader can see both, with nothing over them.
+IN_VIEW = """async id => {
+    await new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const target = document.getElementById(id), name = target.closest(".file").querySelector(".path");
+    const isSeen = element => {
+        const box = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(box.x + 20, box.y + 8));
+    };
+    return isSeen(target) && isSeen(name) ? name.textContent : null;
+}"""
+
 
 @pytest.fixture(scope="module")
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     assert path, "Install Chromium, or set CHROMIUM to its path."
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])
+        yield playwright.chromium.launch(
+            executable_path=path, args=["--disable-background-networking", "--disable-quic"]
+        )
 
 
 def open_report(browser, project, width=1100, **options):
@@ -38,13 +51,16 @@ def test_the_page_is_self_contained_and_fits_light_dark_and_a_phone(browser, sto
         backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.locator("script, img").count() == 0
-        assert page.evaluate("[...document.links].filter(a => !document.querySelector(a.hash)).length") == 0
+        assert (
+            page.evaluate("[...document.links].filter(a => a.hash && !document.getElementById(a.hash.slice(1))).length")
+            == 0
+        )
     assert len(backgrounds) == 2
 
 
 def test_findings_sit_on_their_lines_and_the_keyboard_reaches_everything(browser, story):
     page = open_report(browser, story)
-    assert page.locator(".timeline > li").count() == 4
+    assert page.locator(".timeline > li").count() == 5
     line = page.locator(".l:has(+ #at-F2)").text_content()
     assert line == "7    return total(prices) / len(prices)"
     for key in ("Tab", "Tab", "Enter", "Tab", "Enter"):
@@ -56,14 +72,22 @@ def test_findings_sit_on_their_lines_and_the_keyboard_reaches_everything(browser
     assert not summary.evaluate("element => element.parentElement.open")
 
 
-def test_a_5000_line_diff_is_whole_and_laid_out_only_where_it_is_seen(browser, cycle):
-    cycle.write("long.py", "".join(f"value_{number} = compute({number})\n" for number in range(1, 5001)))
-    cycle.code(send_back(finding(file="long.py", line=4990)))
-    page = open_report(browser, cycle)
-    last, is_drawn = page.locator("#at-F1"), "element => element.checkVisibility({contentVisibilityAuto: true})"
-    assert page.locator(".add").count() == 5004
-    assert not last.evaluate(is_drawn)
-    page.click("#F1 a[href='#at-F1']")
-    page.wait_for_timeout(300)
-    assert last.evaluate(is_drawn)
-    assert 0 <= last.bounding_box()["y"] < 800
+def test_every_link_of_a_long_change_lands_on_its_file_at_both_widths(browser, cycle):
+    for number in range(40):
+        lines = (f"value_{line} = compute({line}, {'argument, ' * (line % 9)})\n" for line in range(1, 521))
+        cycle.write(f"module_{number:02}.py", "".join(lines))
+    places = [(f"module_{number:02}.py", 13 * number) for number in range(39, 0, -4)]
+    answer = send_back(*(finding(name, file=name, line=line) for name, line in places))
+    # The change is sent in several parts, and each gets a reply.
+    cycle.code(*[answer] * 10).ok()
+    for width in (1100, 360):
+        page = open_report(browser, cycle, width)
+        assert page.evaluate("document.documentElement.scrollHeight") < 30_000
+        assert page.locator("p.fold").count() == 2
+        for number, (name, line) in enumerate(places, 1):
+            page.click(f"#F{number} a[href='#at-F{number}']")
+            assert page.evaluate(IN_VIEW, f"at-F{number}") == name
+            assert page.locator(f".l:has(+ #at-F{number}) code").text_content().startswith(f"value_{line} ")
+        for number in (1, 21, 40):
+            page.click(f".files a[href='#file-{number + 1}']")
+            assert page.evaluate(IN_VIEW, f"file-{number + 1}") == f"module_{number - 1:02}.py"

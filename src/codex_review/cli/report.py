@@ -3,7 +3,7 @@ import click
 from codex_review.cli.options import examples
 from codex_review.cli.output import print_json, tell
 from codex_review.cli.process import open_store
-from codex_review.workflow.records import find_cycle
+from codex_review.workflow.reporting import any_file, gather
 
 
 @click.command(
@@ -22,26 +22,28 @@ from codex_review.workflow.records import find_cycle
     show_default=True,
 )
 def report(name: str | None, form: str) -> None:
-    """Write a cycle's report to standard output.
+    """Write a branch's report to standard output.
 
-    CYCLE is a name from `history`, or a branch. The default is this branch's latest review.
+    CYCLE is a branch, or a name from `history` for that cycle alone. The default is this branch, or its latest
+    review if that was by `once`.
     """
-    record = find_cycle(open_store(), name)
-    if name is None and record.cycle.once:
-        tell(f"The branch's latest review is {record.name}, by `once`. For its cycle, name the branch.")
+    store = open_store()
+    gathered = gather(store, name)
+    if name is None and gathered.cycle.once:
+        tell(f"The branch's latest review is {gathered.name}, by `once`. For its cycle, name the branch.")
     if form == "md":
         from codex_review.report.markdown import markdown
 
-        print(markdown(record))
+        print(markdown(gathered))
     elif form == "html":
         from codex_review.report.html import html
 
-        print(html(record))
+        print(html(gathered))
     elif form == "sarif":
         from codex_review.report.sarif import sarif
 
-        print_json(sarif(record))
+        print_json(sarif(gathered, any_file(store, gathered)))
     else:
         from codex_review.report.cycle_data import cycle_data
 
-        print_json(cycle_data(record))
+        print_json(cycle_data(gathered))

@@ -3,23 +3,17 @@
 from codex_review.model import verdict
 from codex_review.report import coverage
 from codex_review.report.data import Data, finding_data, pick, round_data
-from codex_review.workflow.records import Record
+from codex_review.workflow.reporting import Report
 
 
-def changed_since(record: Record) -> list[str]:
-    if record.outcome != "OUTDATED" or record.standing is None:
-        return []
-    return coverage.differences(record.standing.coverage)
-
-
-def cycle_data(record: Record) -> Data:
-    cycle = record.cycle
+def cycle_data(report: Report) -> Data:
+    cycle, found = report.cycle, report.coverage
     return {
-        "cycle": record.name,
+        "cycle": report.name,
         "task": cycle.task_description,
-        "outcome": record.outcome,
-        "changed_since": changed_since(record),
-        "approvals": coverage.approvals_data(record.standing.coverage) if record.standing else [],
+        "outcome": report.outcome,
+        "changed_since": coverage.differences(found) if found and report.outcome == "OUTDATED" else [],
+        "approvals": coverage.approvals_data(found) if found else [],
         **pick(cycle, "branch", "once", "started_at", "seconds", "tokens"),
         "blockers": [finding.id for finding in verdict.all_blockers(cycle)],
         "rounds": [round_data(each) for each in cycle.rounds],

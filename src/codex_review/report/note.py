@@ -47,7 +47,7 @@ def facts(result: Result) -> list[str]:
     lines.append(reviewer_line(done))
     if done.change:
         lines += scope_lines(done.change)
-    lines += _listed({"Project rules": done.rules, "Project rules left out": done.rules_left_out})
+    lines += rule_lines(done)
     lines += pass_lines(done)
     for status in ("fixed", "withdrawn"):
         if ids := [each.id for each in result.settled if each.status == status]:
@@ -56,6 +56,10 @@ def facts(result: Result) -> list[str]:
     if result.open_elsewhere:
         lines.append(f"Still open in the other phase: {some(result.open_elsewhere, limit=30)}")
     return lines + [f"Note: {one_line(notice, 1000)}" for notice in done.notices]
+
+
+def rule_lines(done: Round) -> list[str]:
+    return _listed({"Project rules": done.rules, "Project rules left out": done.rules_left_out})
 
 
 def reviewer_line(done: Round) -> str:

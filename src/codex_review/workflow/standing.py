@@ -61,16 +61,21 @@ def examine(store: Store, branch: Branch, question: Question) -> Standing:
 
 
 def of_branch(store: Store, name: str) -> Standing | None:
+    place = place_of(store, name)
+    return check(*place) if place else None
+
+
+def place_of(store: Store, name: str) -> tuple[Store, Question] | None:
     """A branch's working tree where it is checked out, or else its last commit. None where it is gone."""
     if name == store.paths.branch:
-        return check(store)
-    git = Git(store.paths.location.root)
-    if not git.commit(f"refs/heads/{name}"):
+        return store, Question()
+    git, ref = Git(store.paths.location.root), f"refs/heads/{name}"
+    if git.maybe("show-ref", "--verify", ref) is None:
         return None
-    checkout = git.text("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{name}")
-    if location := checkout and find(Path(checkout)):
-        return check(Store(Paths(location)))
-    return check(store, Question(f"refs/heads/{name}"))
+    checkout = git.text("for-each-ref", "--format=%(worktreepath)", ref)
+    if location := checkout and Path(checkout).is_dir() and find(Path(checkout)):
+        return Store(Paths(location)), Question()
+    return store, Question(ref)
 
 
 def blockers_from_elsewhere(found: Standing) -> list[Finding]:
