@@ -30,7 +30,8 @@ class _BuiltInReview(Codex):
         *command, _prompt = super()._exec(schema, session, workspace)
         for key, value in self._extra.items():
             command += ["-c", f"{key}={json.dumps(value, ensure_ascii=False)}"]
-        return [*command, "review", "--uncommitted"]
+        # The brief has replaced the line that names the working directory.
+        return [*command, "-c", "include_environment_context=true", "review", "--uncommitted"]
 
 
 def require_same_model(config: Config) -> None:

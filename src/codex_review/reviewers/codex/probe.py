@@ -79,7 +79,7 @@ def _candidates(ours: CodexSandbox) -> Iterator[CodexSandbox]:
 
 def _holds(candidate: CodexSandbox, seen: set[str]) -> bool:
     forbidden = set(_LEAKS)
-    if candidate.profile != BUILT_IN:
+    if candidate.denies_reading:
         forbidden.add("read-hidden")
     return forbidden.isdisjoint(seen) and seen.issuperset(_NEEDED.get(candidate.kind, ()))
 

@@ -20,8 +20,6 @@ from codex_review.reviewers.log import log
 from codex_review.reviewers.process import raise_if_interrupted
 from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, Workspace, is_session_id
 
-_LISTED_CHARACTERS = 400
-
 
 def create(config: Config) -> Reviewer:
     return Codex(config)
@@ -138,10 +136,9 @@ class Codex:
         config = self._config
         sandbox = self.prepare(workspace)
         settings = self._switches | distrust(workspace.root) | skills.turned_off(workspace.root)
-        # Codex's description of the environment lists every hidden path, in every request.
-        if sum(len(str(path)) for path in sandbox.hidden) > _LISTED_CHARACTERS:
-            settings["include_environment_context"] = False
-            settings["developer_instructions"] = f"Commands run in {workspace.root}, on {sys.platform}."
+        # Codex's own description of the environment would list every hidden path, in every request.
+        settings["include_environment_context"] = False
+        settings["developer_instructions"] = f"Commands run in {workspace.root}, on {sys.platform}."
         if config.model:
             settings["model"] = config.model
         if config.effort:

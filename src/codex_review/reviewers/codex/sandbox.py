@@ -46,6 +46,14 @@ class CodexSandbox(Struct):
         return self.kind in ("loopback", "offline", "none")
 
     @property
+    def denies_reading(self) -> bool:
+        """Any denial costs Codex three more sandboxes a turn, so there is none where nothing needs hiding.
+
+        A read-only profile always has one: by that the probe tells ours from one that was put in its place.
+        """
+        return self.profile != BUILT_IN and (bool(self.hidden) or self.kind == "read-only")
+
+    @property
     def description(self) -> str:
         if self.kind == "read-only" and self.profile == BUILT_IN:
             return f"{_DESCRIPTIONS[self.kind]}, in which secret files can be read"
@@ -97,7 +105,9 @@ class CodexSandbox(Struct):
         if self.profile == BUILT_IN:
             return settings
         private_folder(workspace).mkdir(parents=True, exist_ok=True)
-        access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
+        access = {}
+        if self.denies_reading:
+            access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
         if self.kind != "read-only":
             access[workspace.scratch] = "write"
             access[support_folder(workspace)] = "read"
