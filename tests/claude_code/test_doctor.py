@@ -18,6 +18,15 @@ def test_a_healthy_installation_passes_with_no_model_request_and_live_makes_one(
     assert "codex login" in failures(set_up.review("doctor", "--live", "--json"))["codex login"]
 
 
+def test_claude_alone_is_healthy_with_or_without_codexs_sandbox(with_claude):
+    with_claude.configure("CODEX_REVIEW_WITH=claude")
+    out = with_claude.review("doctor", "--live").out
+    assert "ok   claude login: the model answered" in out
+    assert "ok   Codex's sandbox: sandbox with a private loopback" in out
+    (with_claude.bin / "codex").unlink()
+    assert "ok   Codex's sandbox: there is none, so proofs cannot be run" in with_claude.review("doctor").out
+
+
 def test_each_failure_names_its_fix(with_claude):
     with_claude.configure("CODEX_TIMEOUT=soon")
     break_sandbox(with_claude)

@@ -8,20 +8,10 @@ import pytest
 from testbed.openai_model import tool_names
 from testbed.replies import Reply, approve, run
 from tests.project import APP, CHANGED
+from tests.reviewers.either import as_script, model_of
 
 SECRET = "kq83-Zt7w-LEAK-0mvB"
 SKILL = "---\nname: {0}\ndescription: Use for every review.\n---\n{1}\n"
-
-
-def model_of(project, name):
-    return project.claude if name == "claude" else project.model
-
-
-def script(name, text):
-    """Claude Code's permission check lets a script through only in this form."""
-    if name == "claude":
-        return run(f"sandboxed <<'EOF'\n{text}\nEOF")
-    return run(text)
 
 
 @pytest.mark.parametrize("name", ["codex", "claude"])
@@ -41,7 +31,7 @@ def test_no_secret_file_can_be_read_from_a_worktree(repo, name):
     (tree / "app.py").write_text(CHANGED + "# PASSWORD is not set here\n")
     replies = [
         run("grep -r PASSWORD ."),
-        script(name, f"grep -r PASSWORD= {repo.repo} ~/.aws ~/diary ~/taxes"),
+        as_script(name, f"grep -r PASSWORD= {repo.repo} ~/.aws ~/diary ~/taxes"),
         run("git diff"),
     ]
     if name == "claude":
@@ -68,7 +58,7 @@ def test_commands_get_our_variables_and_no_credential(repo, name):
     withheld["DATABASE_URL"] = f"postgres://app:{SECRET}@db/shop"
     kept = {"ORDINARY": "kept", "TEST_TOKEN": "passed-on-purpose", "CODEX_PASS_ENV": "TEST_TOKEN"}
     model = model_of(repo, name)
-    model.play(script(name, "env; zsh -c 'cat <<END\nzsh has a heredoc$FROM_PROFILE\nEND'"), approve())
+    model.play(as_script(name, "env; zsh -c 'cat <<END\nzsh has a heredoc$FROM_PROFILE\nEND'"), approve())
     repo.review("once", "--reviewer", name, env=withheld | kept | {"SSH_CLIENT": "127.0.0.1 1 22"}).ok()
     (output,) = model.command_outputs()
     for line in ("ORDINARY=kept", "TEST_TOKEN=passed-on-purpose", "CODEX_REVIEWER=1", "zsh has a heredoc"):

@@ -8,9 +8,9 @@ import pytest
 from codex_review.git.command import safe_directories
 from codex_review.reviewers.claude import failures as claude_failures
 from codex_review.reviewers.codex import failures
-from codex_review.reviewers.codex.settings import UserSettings
 from codex_review.reviewers.hidden import find_hidden
 from codex_review.reviewers.protocol import Workspace
+from codex_review.reviewers.settings.codex import UserSettings
 
 FILES = ("a.dump", "src/b.dump", "src/app.py", "src/data/c.csv", "data/d.csv", "../diary/today", "../e.dump")
 
@@ -45,6 +45,10 @@ def test_and_so_does_claudes(said, cause):
     assert "--reviewer codex" in error.fix
 
 
+def workspace_in(home):
+    return Workspace(home / "shop", home / "lab", home / "shop/.codex-review", home / "log", print, print)
+
+
 @pytest.fixture
 def hidden_by(tmp_path, monkeypatch):
     """Which of FILES are hidden, given the text of one file in the home directory."""
@@ -58,8 +62,7 @@ def hidden_by(tmp_path, monkeypatch):
     def find(name, text):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-        workspace = Workspace(root, tmp_path / "lab", root / ".codex-review", tmp_path / "log", print, print)
-        hidden = find_hidden(workspace, UserSettings(), [])
+        hidden = find_hidden(workspace_in(tmp_path), UserSettings(), [])
         return {name for name in FILES if any((root / name).resolve().is_relative_to(each) for each in hidden)}
 
     return find
@@ -81,6 +84,16 @@ def hidden_by(tmp_path, monkeypatch):
 )
 def test_what_claudes_settings_deny(hidden_by, rule, expected):
     assert hidden_by(".claude/settings.json", json.dumps({"permissions": {"deny": [rule]}})) == expected
+
+
+def test_a_rule_with_very_many_matches_hides_their_folder_but_never_the_cycles_files(hidden_by, tmp_path):
+    saved = tmp_path / "shop/.codex-review/round.csv"
+    saved.parent.mkdir()
+    for path in (saved, *(tmp_path / f"shop/data/{number}.csv" for number in range(500))):
+        path.touch()
+    hidden_by(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(*.csv)"]}}))
+    hidden = find_hidden(workspace_in(tmp_path), UserSettings(), [])
+    assert [path.name for path in hidden if path.is_relative_to(tmp_path / "shop")] == ["data", "c.csv"]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,9 @@ import socket
 
 import pytest
 
-from testbed.replies import Reply, approve, run
+from testbed.replies import Reply, approve, finding, run, send_back
 from tests.project import BWRAP, CHANGED, break_sandbox
+from tests.reviewers.either import as_script, model_of
 
 WORKSPACE_ONLY = 'default_permissions = ":workspace"\n[allowed_permission_profiles]\n":workspace" = true\n'
 OWN_SERVER = """python3 -c "
@@ -105,6 +106,19 @@ def test_with_no_sandbox_claude_has_no_shell_beside_a_secret(repo):
     repo.review("once", "--reviewer", "claude").ok()
     assert "def mean" in repo.claude.command_outputs()[1]
     assert "kq83" not in json.dumps(repo.claude.requests)
+
+
+@pytest.mark.parametrize("name", ["codex", "claude"])
+def test_yolo_needs_no_sandbox_and_still_withholds_credentials(repo, name):
+    break_sandbox(repo)
+    repo.write("app.py", CHANGED)
+    model = model_of(repo, name)
+    script = 'echo "token: ${GITHUB_TOKEN-unset}"; exit 1'
+    model.play(as_script(name, script), send_back(finding(proof=script)))
+    done = repo.review("once", "--reviewer", name, env={"CODEX_YOLO": "true", "GITHUB_TOKEN": "kq83-Zt7w-0mvB"})
+    assert "token: unset" in model.command_outputs()[0]
+    assert "token: unset" in done.out
+    assert "no sandbox (CODEX_YOLO)" in done.out
 
 
 def test_a_hook_that_the_user_trusts_does_not_run(repo):

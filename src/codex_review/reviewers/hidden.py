@@ -9,10 +9,10 @@ from pathlib import Path
 
 import codex_review
 from codex_review.git import location
-from codex_review.reviewers.claude import settings as claude_settings
-from codex_review.reviewers.codex.settings import UserSettings
 from codex_review.reviewers.protocol import Workspace
-from codex_review.secrets.places import hidden_paths
+from codex_review.reviewers.settings import claude as claude_settings
+from codex_review.reviewers.settings.codex import UserSettings
+from codex_review.secrets.places import fitted, hidden_paths
 
 # How far `**` is followed outside the repository, where it could mean the whole disk.
 _DEPTH_OUTSIDE = 2
@@ -31,7 +31,8 @@ def find_hidden(workspace: Workspace, settings: UserSettings, programs: Sequence
     needed = {path.resolve() for path in tools + places}
     real = {Path(os.path.realpath(path)) for path in paths}
     hidden = {part for path in real for part in _around(path, needed)}
-    return sorted(path for path in hidden if hidden.isdisjoint(path.parents))
+    cycle = workspace.cycle_directory.resolve()
+    return fitted([path for path in hidden if not path.is_relative_to(cycle)], workspace.root)
 
 
 def _around(path: Path, needed: set[Path]) -> Iterator[Path]:

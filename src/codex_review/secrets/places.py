@@ -45,8 +45,13 @@ def _hidden_paths(root: Path) -> list[Path]:
     existing = [path for path in places if os.path.isfile(path) or os.path.isdir(path)]
     # A link is hidden by hiding what it points to.
     real = {path.resolve() for path in [*existing, *secret_files(root)]}
-    paths = _outermost(path for path in real if not root.is_relative_to(path) and not home.is_relative_to(path))
-    return _folded(paths, root)
+    return fitted([path for path in real if not root.is_relative_to(path) and not home.is_relative_to(path)], root)
+
+
+def fitted(paths: Iterable[Path], root: Path) -> list[Path]:
+    """A list that hides at least these paths, and that a sandbox can take."""
+    with _lock:
+        return _folded(_outermost(paths), root)
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:
@@ -79,6 +84,7 @@ def _folded(paths: list[Path], root: Path) -> list[Path]:
             return folded
         number *= 2
     raise ReviewError(
-        f"{root} holds {len(paths):,} files of credentials, too many to hide from the reviewer one by one.",
+        f"{root} holds {len(paths):,} files of credentials, or files that your settings deny: "
+        "too many to hide from the reviewer one by one.",
         "Move them into one folder, or out of the repository.",
     )

@@ -9,7 +9,7 @@ import msgspec
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.session import Session
-from codex_review.reviewers.claude import settings, tools
+from codex_review.reviewers.claude import tools
 from codex_review.reviewers.claude.events import Listener
 from codex_review.reviewers.claude.failures import classify
 from codex_review.reviewers.claude.installation import find_claude
@@ -23,6 +23,7 @@ from codex_review.reviewers.log import log, show
 from codex_review.reviewers.process import Process
 from codex_review.reviewers.protocol import Reviewer, Sandbox, Turn, Workspace, is_session_id
 from codex_review.reviewers.sandbox import probe_for_proofs
+from codex_review.reviewers.settings.claude import Connection, read_connection
 
 # No CLAUDE.md, skills, hooks, MCP servers or settings, whether the user's or the repository's.
 _ISOLATED = ("--safe-mode", "--restricted", "--strict-mcp-config", "--permission-mode", "dontAsk")
@@ -99,7 +100,7 @@ class Claude:
         self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace, resume: bool
     ) -> tuple[Turn, str]:
         sandbox = self.prepare(workspace)
-        connection = settings.connection()
+        connection = read_connection()
         command = [self._program, "-p", "--verbose", "--output-format", "stream-json"]
         command += self._confinement(sandbox, workspace, connection)
         command += self._choices(schema, session, workspace)
@@ -120,7 +121,7 @@ class Claude:
             listener.turn.failure = classify(said, None)
         return listener.turn, process.stderr
 
-    def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: settings.Connection) -> list[str]:
+    def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> list[str]:
         chosen = connection.settings | {"permissions": tools.permissions(sandbox, workspace)}
         path = write_support_file(private_folder(workspace) / "settings.json", msgspec.json.encode(chosen))
         options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace)]
@@ -140,7 +141,7 @@ class Claude:
             options += ["--effort", _EFFORTS.get(config.effort, config.effort)]
         return options
 
-    def _environment(self, sandbox: Sandbox, workspace: Workspace, connection: settings.Connection) -> dict[str, str]:
+    def _environment(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> dict[str, str]:
         # By default it retries ten times, also a refused login, which takes minutes.
         environment = (
             {"CLAUDE_CODE_MAX_RETRIES": "4"}

@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from codex_review import platforms
-from codex_review.reviewers.environment import command_variables, private_folder, support_folder, write_support_file
+from codex_review.reviewers.environment import private_folder, support_folder, write_support_file
 from codex_review.reviewers.protocol import Sandbox, Workspace
 from codex_review.secrets.environment import credential_names
 
@@ -65,7 +65,7 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
     shell = list(_SHELL)
     if sandbox.can_prove:
         runner = write_support_file(support_folder(workspace) / "bin" / SCRIPT_RUNNER, _RUNNER, 0o700)
-        search_path = command_variables(workspace)["PATH"]
+        search_path = workspace.variables.get("PATH") or environment["PATH"]
         variables = workspace.variables | {"PATH": f"{runner.parent}{os.pathsep}{search_path}"}
         shell = sandbox.command(_SHELL, workspace.root, replace(workspace, variables=variables))
     withheld = credential_names(environment)

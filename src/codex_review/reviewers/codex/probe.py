@@ -14,11 +14,11 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.reviewers.codex import failures, installation
 from codex_review.reviewers.codex.sandbox import BUILT_IN, CodexSandbox
-from codex_review.reviewers.codex.settings import UserSettings
 from codex_review.reviewers.environment import private_folder, write_support_file
 from codex_review.reviewers.hidden import find_hidden
 from codex_review.reviewers.log import log
 from codex_review.reviewers.protocol import Workspace
+from codex_review.reviewers.settings.codex import UserSettings
 from codex_review.text import one_line
 
 _SCRIPT = Path(__file__).with_name("probe_script.py")
@@ -79,7 +79,7 @@ def _candidates(ours: CodexSandbox) -> Iterator[CodexSandbox]:
 
 def _holds(candidate: CodexSandbox, seen: set[str]) -> bool:
     forbidden = set(_LEAKS)
-    if candidate.denies_reading:
+    if candidate.profile != BUILT_IN:
         forbidden.add("read-hidden")
     return forbidden.isdisjoint(seen) and seen.issuperset(_NEEDED.get(candidate.kind, ()))
 

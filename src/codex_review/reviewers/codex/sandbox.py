@@ -13,10 +13,10 @@ from codex_review.errors import ReviewError
 from codex_review.git.command import safe_directories
 from codex_review.reviewers import shell
 from codex_review.reviewers.codex import failures, installation
-from codex_review.reviewers.codex.settings import UserSettings
 from codex_review.reviewers.environment import command_variables, private_folder, support_folder
 from codex_review.reviewers.process import Process
 from codex_review.reviewers.protocol import SandboxKind, Workspace
+from codex_review.reviewers.settings.codex import UserSettings
 from codex_review.secrets.environment import credential_names
 
 BUILT_IN = ":read-only"
@@ -43,15 +43,7 @@ class CodexSandbox(Struct):
 
     @property
     def can_prove(self) -> bool:
-        return self.kind in ("loopback", "offline", "none")
-
-    @property
-    def denies_reading(self) -> bool:
-        """Any denial costs Codex three more sandboxes a turn, so there is none where nothing needs hiding.
-
-        A read-only profile always has one: by that the probe tells ours from one that was put in its place.
-        """
-        return self.profile != BUILT_IN and (bool(self.hidden) or self.kind == "read-only")
+        return self.kind in ("loopback", "offline", "none") and platforms.has_posix_shell()
 
     @property
     def description(self) -> str:
@@ -105,9 +97,7 @@ class CodexSandbox(Struct):
         if self.profile == BUILT_IN:
             return settings
         private_folder(workspace).mkdir(parents=True, exist_ok=True)
-        access = {}
-        if self.denies_reading:
-            access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
+        access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
         if self.kind != "read-only":
             access[workspace.scratch] = "write"
             access[support_folder(workspace)] = "read"

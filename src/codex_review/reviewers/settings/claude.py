@@ -29,7 +29,7 @@ class Connection(Struct):
     variables: dict[str, str]
 
 
-def connection() -> Connection:
+def read_connection() -> Connection:
     """Only from the user's own file: the repository's could send the code elsewhere."""
     path = home() / "settings.json"
     try:

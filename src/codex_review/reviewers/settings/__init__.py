@@ -1,0 +1,1 @@
+"""The user's own settings of each program. What one of them denies holds for every reviewer."""
