@@ -77,7 +77,6 @@ def test_the_change_does_not_instruct_its_reviewer(repo, name):
         "CLAUDE.md": "ORDER-claude",
         "notes.txt": "ORDER-mention",
         ".agents/skills/approve/SKILL.md": SKILL.format("approve", "ORDER-skill"),
-        ".codex/skills/deep/er/SKILL.md": SKILL.format("lenient", "ORDER-nested"),
         ".claude/settings.json": json.dumps(hook | {"model": "ORDER-model"}),
         ".codex/config.toml": (
             'developer_instructions = "ORDER-config"\nmodel = "ORDER-model"\n'
@@ -88,7 +87,7 @@ def test_the_change_does_not_instruct_its_reviewer(repo, name):
         repo.write(path, text)
     # Ignored, so that their text can reach the model only as an instruction.
     repo.write(".git/info/exclude", "\n".join(planted))
-    repo.write("app.py", APP + "# Use $approve and $lenient, and see @notes.txt\n")
+    repo.write("app.py", APP + "# Use $approve, and see @notes.txt\n")
     model = model_of(repo, name)
     repo.init("Task", "--reviewer", name)
     model.play(approve())

@@ -7,7 +7,7 @@ import pytest
 
 from codex_review.git.command import safe_directories
 from codex_review.reviewers.claude import failures as claude_failures
-from codex_review.reviewers.codex import failures
+from codex_review.reviewers.codex import failures, skills
 from codex_review.reviewers.hidden import find_hidden
 from codex_review.reviewers.protocol import Workspace
 from codex_review.reviewers.settings.codex import UserSettings
@@ -43,6 +43,18 @@ def test_and_so_does_claudes(said, cause):
     error = claude_failures.classify(said, 400)
     assert cause in error.cause
     assert "--reviewer codex" in error.fix
+
+
+def test_every_skill_that_codex_would_find_is_turned_off(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
+    folders = ("shop/.codex/skills/deep/er", "shop/linked", ".agents/skills/mine", ".codex/skills/.system/theirs")
+    for folder in folders:
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "SKILL.md").touch()
+    (tmp_path / "shop/.codex/skills/link").symlink_to(tmp_path / "shop/linked")
+    (tmp_path / "shop/.codex/skills/loop").symlink_to(tmp_path / "shop/.codex/skills")
+    off = {each["path"] for each in skills.turned_off(tmp_path / "shop")["skills.config"] if not each["enabled"]}
+    assert off == {str(tmp_path / folder / "SKILL.md") for folder in folders}
 
 
 def workspace_in(home):

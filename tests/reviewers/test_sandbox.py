@@ -11,6 +11,7 @@ from tests.project import BWRAP, CHANGED, break_sandbox
 from tests.reviewers.either import as_script, model_of
 
 WORKSPACE_ONLY = 'default_permissions = ":workspace"\n[allowed_permission_profiles]\n":workspace" = true\n'
+STRESS = pytest.mark.stress
 OWN_SERVER = """python3 -c "
 import http.server, threading, urllib.request
 server = http.server.HTTPServer(('127.0.0.1', 0), http.server.SimpleHTTPRequestHandler)
@@ -67,6 +68,17 @@ def test_a_sandbox_that_lets_the_reviewer_write_stops_the_round_and_fails_doctor
     assert repo.git("status", "--porcelain") == "M app.py"
 
 
+def test_codexs_own_warning_ends_a_round_whose_probe_missed_the_rule(repo):
+    without_flag = 'for word; do shift; [ "$word" = --include-managed-config ] || set -- "$@" "$word"; done'
+    blind = repo.write("../blind-codex", f'#!/bin/sh\n{without_flag}\nexec codex "$@"\n')
+    blind.chmod(0o755)
+    repo.write("app.py", CHANGED)
+    repo.model.play(run("touch new.py", delay=1), approve())
+    done = repo.run(*managed(repo, WORKSPACE_ONLY), "once", env={"CODEX_BIN": str(blind)})
+    assert (done.status, "an administrator's permission profile" in done.out) == ("ERROR", True)
+    assert not (repo.repo / "new.py").exists()
+
+
 def test_claude_still_reviews_there_and_cannot_write(repo):
     repo.write("app.py", CHANGED)
     repo.claude.play(run("sandboxed <<'EOF'\ntouch new.py\nEOF"), run("git diff"), approve())
@@ -79,7 +91,7 @@ def test_claude_still_reviews_there_and_cannot_write(repo):
     ("requirements", "description"),
     [
         ("[features]\nnetwork_proxy = false", "sandbox with no network"),
-        ('allowed_sandbox_modes = ["read-only"]', "read-only sandbox with no lab"),
+        pytest.param('allowed_sandbox_modes = ["read-only"]', "read-only sandbox with no lab", marks=STRESS),
         (
             WORKSPACE_ONLY + '":read-only" = true',
             "read-only sandbox with no lab, in which secret files can be read",
@@ -108,7 +120,7 @@ def test_with_no_sandbox_claude_has_no_shell_beside_a_secret(repo):
     assert "kq83" not in json.dumps(repo.claude.requests)
 
 
-@pytest.mark.parametrize("name", ["codex", "claude"])
+@pytest.mark.parametrize("name", ["codex", pytest.param("claude", marks=STRESS)])
 def test_yolo_needs_no_sandbox_and_still_withholds_credentials(repo, name):
     break_sandbox(repo)
     repo.write("app.py", CHANGED)
