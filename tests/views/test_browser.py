@@ -63,9 +63,11 @@ def test_findings_sit_on_their_lines_and_the_keyboard_reaches_everything(browser
     assert page.locator(".timeline > li").count() == 5
     line = page.locator(".l:has(+ #at-F2)").text_content()
     assert line == "7    return total(prices) / len(prices)"
-    for key in ("Tab", "Tab", "Enter", "Tab", "Enter"):
-        page.keyboard.press(key)
-    assert page.url.endswith("#at-F2")
+    page.keyboard.press("Tab")
+    for anchor in ("#findings", "#at-F2"):
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        page.wait_for_url(f"**/*{anchor}", timeout=5000)
     summary = page.locator("#change summary").first
     summary.focus()
     page.keyboard.press("Enter")
@@ -87,7 +89,10 @@ def test_every_link_of_a_long_change_lands_on_its_file_at_both_widths(browser, c
         for number, (name, line) in enumerate(places, 1):
             page.click(f"#F{number} a[href='#at-F{number}']")
             assert page.evaluate(IN_VIEW, f"at-F{number}") == name
-            assert page.locator(f".l:has(+ #at-F{number}) code").text_content().startswith(f"value_{line} ")
+            above = page.evaluate(
+                "id => document.getElementById(id).previousElementSibling.textContent", f"at-F{number}"
+            )
+            assert above.startswith(f"{line}value_{line} ")
         for number in (1, 21, 40):
             page.click(f".files a[href='#file-{number + 1}']")
             assert page.evaluate(IN_VIEW, f"file-{number + 1}") == f"module_{number - 1:02}.py"

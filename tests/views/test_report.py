@@ -11,6 +11,7 @@ from tests.project import APP, CHANGED, PLAN
 from tests.stored.restore import restore
 from tests.views.conftest import MARKUP
 
+MEAN = CHANGED.removeprefix(APP)
 AT_DIVISION = {"file": "app.py", "line": 6, "quote": "/ len(prices)"}
 
 
@@ -113,6 +114,7 @@ def test_a_report_tells_the_whole_branch_even_after_git_clean(repo):
     assert [location(each) for each in results(repo)] == [("app.py", 7)]
 
 
+@pytest.mark.stress
 def test_a_task_that_a_later_review_covered_again_is_still_told(repo):
     repo.git("switch", "-c", "mean")
     repo.init("The mean")
@@ -167,18 +169,19 @@ def test_the_approved_plan_is_marked_and_no_two_rounds_share_a_name(cycle):
 
 
 def test_a_fixed_finding_shows_its_fix_and_one_outside_the_diff_its_code(cycle):
-    cycle.write("old.py", APP)
+    cycle.write("app.py", APP + "\n" * 9)
     cycle.commit()
     cycle.init()
-    cycle.write("app.py", CHANGED + "\n" * 9 + "x = 1\n")
-    outside = finding("Elsewhere", "minor", file="old.py", line=2)
-    cycle.code(send_back(finding(**AT_DIVISION), outside))
-    cycle.write("app.py", CHANGED.replace("len(prices)", "(len(prices) or 1)"))
-    cycle.code(approve(F1="fixed"), text="Now `or 1`.\n\n- F1: fixed:\n  - with `or 1`").ok()
+    cycle.write("app.py", APP + "\n" * 9 + MEAN)
+    outside = finding("Elsewhere", "minor", file="app.py", line=2)
+    cycle.code(send_back(finding(**AT_DIVISION), outside, finding("In no file")))
+    cycle.write("app.py", APP + "\n" * 9 + MEAN.replace("len(prices)", "(len(prices) or 1)"))
+    cycle.code(approve(F1="fixed", F3="fixed"), text="Now `or 1`.\n\n- F1: fixed:\n  - with `or 1`").ok()
     shown = page(cycle)
     assert re.search(r"The fix.*/ len\(prices\).*/ \(len\(prices\) or 1\)", shown.part("article", "F1").text)
     assert "<li>with <code>or 1</code></li>" in shown.part("article", "F1").source
-    assert "def total(prices):" in shown.part("article", "F2").text
+    assert re.search(r"outside the changed lines.*def total\(prices\):", shown.part("section", "change").text)
+    assert re.search(r"the round that fixed it.*app.py.*or 1", shown.part("article", "F3").text)
     assert "Now or 1." in shown.part("section", "rounds").text
 
 
@@ -198,6 +201,7 @@ def test_every_sarif_result_is_in_a_file_and_its_fingerprint_survives_a_move(rep
     assert [location(first), location(second)] == [("app.py", 6), ("app.py", 8)]
 
 
+@pytest.mark.stress
 def test_markdown_fits_a_pull_request_by_dropping_the_least_important(cycle):
     minor = [finding(f"Nit {number}", "minor", scenario="_é" * 600) for number in range(60)]
     cycle.code(send_back(*minor, finding("Loses data", scenario="Every time")))

@@ -1,9 +1,11 @@
 """The parts of the HTML report that need no repository."""
 
+from difflib import unified_diff
+
 import pytest
 
 from codex_review.model.finding import Excerpt, Finding
-from codex_review.report import diff
+from codex_review.report import diff, fixes
 from codex_review.report.prose import prose
 from codex_review.workflow.reporting import Listed
 
@@ -32,6 +34,17 @@ def test_a_finding_is_pinned_to_its_own_line_or_to_none(fields, expected):
     diff.pin([file], [Listed(finding, None, "F1", "Blocking", finding.line)])
     assert [(line.kind, line.new) for line in file.lines if line.findings] == expected
     assert len(file.elsewhere) == 1 - len(expected)
+
+
+def test_the_change_between_two_rounds_follows_from_their_diffs():
+    base = [f"line {number}" for number in range(1, 41)]
+    first = ["new", *base[:9], "wrong", *base[10:]]
+    second = ["new", *base[:29], "right", *base[30:]]
+    earlier, later = (diff.numbered("\n".join(unified_diff(base, each, lineterm=""))) for each in (first, second))
+    changed = [line for line in fixes.between(earlier, later) if line.kind in ("add", "del")]
+    assert [(line.text, line.old, line.new) for line in changed] == [
+        *(("wrong", 11, 0), ("line 10", 0, 11), ("line 30", 31, 0), ("right", 0, 31))
+    ]
 
 
 def test_rewrapping_a_plan_marks_only_the_changed_words():

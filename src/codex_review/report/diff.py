@@ -14,6 +14,7 @@ from codex_review.workflow.reporting import Listed
 
 _LINE_CHARACTERS = 2000
 _MOST_WORDS = 2000
+_FACT = re.compile(r"(?m)^((?:new|deleted) file|(?:old|new) mode .*|rename from .*)")
 _KINDS = {(True, True): "same", (False, True): "add", (True, False): "del"}
 
 
@@ -52,13 +53,17 @@ def numbered(patch: str) -> list[Line]:
     return lines
 
 
+def patches(diff: str) -> dict[str, str]:
+    """By path. A file that changed its type has two."""
+    found: dict[str, str] = {}
+    for patch in re.split(r"(?m)^(?=diff --git )", diff)[1:]:
+        path = _path(patch.partition("\n@@")[0].removeprefix("diff --git "))
+        found[path] = found.get(path, "") + patch
+    return found
+
+
 def by_file(diff: str) -> list[FileDiff]:
-    files = []
-    for part in re.split(r"^diff --git ", diff, flags=re.MULTILINE)[1:]:
-        header = part.partition("\n@@")[0]
-        facts = re.findall(r"(?m)^((?:new|deleted) file|(?:old|new) mode .*|rename from .*)", header)
-        files.append(FileDiff(_path(header), numbered(part), facts))
-    return files
+    return [FileDiff(path, numbered(patch), _FACT.findall(patch)) for path, patch in patches(diff).items()]
 
 
 def pin(files: list[FileDiff], findings: Iterable[Listed]) -> None:
@@ -122,7 +127,7 @@ def _line_of(finding: Finding, file: FileDiff) -> Line | None:
     """By its number. The text only confirms it, since a closed finding or one of format 1 was not followed."""
     if not finding.line or finding.place == "not found":
         return None
-    is_deleted = "deleted file" in file.facts
+    is_deleted = file.facts == ["deleted file"]
     line = next((each for each in file.lines if (each.old if is_deleted else each.new) == finding.line), None)
     cited = next((each for each in surroundings(finding) if each.kind == "cited"), None)
     if line is None or cited is None:

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from codex_review.model.verdict import STANDINGS
 from codex_review.report import diff, layout, note, summary
+from codex_review.report.fixes import fix_of
 from codex_review.report.prose import inline, prose
 from codex_review.text import count, printable
 from codex_review.workflow.reporting import Report
@@ -32,6 +33,7 @@ def html(report: Report) -> str:
         "planned": [(task, plans) for task in report.tasks if (plans := task.plans())],
         "in_diff": {each.name for file in files for each in file.diff.findings},
         "tone": _tone(report),
+        "fix_of": fix_of,
         "diff": diff,
         "layout": layout,
         "note": note,

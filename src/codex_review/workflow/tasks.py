@@ -88,6 +88,14 @@ class Task:
                 shown[sent.round.number] = sent
         return [(stage, self._diff(stage.round)) for stage in shown.values()]
 
+    def diffs_around(self, number: int) -> tuple[str, str] | None:
+        """The diff of the code round before that one, and its own, if both are against one base."""
+        sent = [each for each in self.cycle.rounds[:number] if each.change and not each.stored][-2:]
+        if len(sent) < 2 or len({(each.change.base, *each.change.paths) for each in sent if each.change}) > 1:
+            return None
+        earlier, later = map(self._diff, sent)
+        return None if earlier is None or later is None else (earlier, later)
+
     def _stages(self) -> list[Stage]:
         cycle = self.cycle
         waived = {step.round for step in cycle.approvals if step.kind == "waived"}
