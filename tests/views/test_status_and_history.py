@@ -55,3 +55,18 @@ def test_pruning_says_what_it_will_delete_and_asks_first(repo):
     for key, left in (("n\n", [ancient, recent]), ("y\n", [recent])):
         assert Terminal(repo, *prune).type(key).finish() == 0
         assert repo.archives() == left
+
+
+def test_history_has_the_model_and_totals_of_all_that_ended_since_a_time(cycle):
+    cycle.configure("CODEX_MODEL=some-model")
+    for task in ("Second", "Third"):
+        cycle.model.play(approve())
+        cycle.review("once", task).ok()
+    ancient = cycle.archives()[0] / "summary.json"
+    ancient.write_text(json.dumps(json.loads(ancient.read_bytes()) | {"archived_at": "2020-01-02T12:00:00Z"}))
+    data = cycle.review("history", "--limit", "1", "--json").json
+    assert ([row["model"] for row in data["cycles"]], data["totals"]["code_rounds"]) == (["some-model"], 2)
+    for since, total in (("7d", "1 cycle"), ("2020-01-02", "2 cycles"), ("2020-01-02T13:00Z", "1 cycle")):
+        printed = cycle.review("history", "--since", since).ok().out
+        assert ("some-model" in printed, f"Total: {total} " in printed) == (True, True)
+    cycle.refused("codex-review", "history", "--since", "soon", says="7d")

@@ -116,6 +116,15 @@ class Branch:
         standing = {each.finding.key: each.finding for each in suspects if applies(each.finding)}
         return verdict.by_severity(standing.values())
 
+    def unlisted_waivers(self, start: str, head: str | None, changes: Sequence[Change]) -> list[Finding]:
+        """Blockers on this change that were waived outside their cycle, so that no step lists them."""
+        listed = {each.key for step in self.steps for each in step.caveats}
+        known = [each for key, each in self.ledger.findings().items() if key not in listed and not each.only_once]
+        waived = [each.finding for each in known if each.finding.status == "waived" and each.would_block]
+        edits = tracing.Edits(self.blobs, changes)
+        committed = partial(self.committed_blobs, start, head)
+        return [each for each in waived if each.trace and tracing.is_present(each.trace, edits, self.name, committed)]
+
     def named(self, finding: Finding) -> Finding:
         """Under its short id if the branch's cycle has it, and otherwise under the one that holds everywhere."""
         own = self.cycle.finding(finding.key) if self.cycle else None
@@ -126,7 +135,7 @@ class Branch:
         for step in self.steps:
             for caveat in step.caveats:
                 latest = known.get(caveat.key)
-                if latest and (caveat.status, latest.finding.status) == ("waived", "open"):
+                if latest and latest.finding.trace and caveat.status == "waived" != latest.finding.status:
                     yield replace(latest, finding=replace(latest.finding, trace=caveat.trace))
 
     def _is_as_sent(

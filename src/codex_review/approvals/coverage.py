@@ -100,6 +100,8 @@ def _examine(
                 break
     steps = match.replay.steps
     blockers = branch.blockers(point.commit, head, changes, [] if match.uncovered else steps)
+    if steps and (waivers := branch.unlisted_waivers(point.commit, head, changes)):
+        steps = [*steps[:-1], replace(steps[-1], caveats=[*steps[-1].caveats, *waivers])]
     return Coverage(
         commit=commit,
         head=head,

@@ -74,7 +74,7 @@ def approvals_in(note: Note, whole: Approval, base: str) -> list[Approval]:
 def recover_versions(branch: Branch, found: Coverage, steps: Sequence[Step]) -> bool:
     """After a rebase, no clone has the shared version of a file that the target changed too.
 
-    Taking the target's change out of the rebased file gives it back. Returns whether any was recovered.
+    Taking the target's change out of the rebased file gives it back, into `branch.blobs`. Returns whether any was.
     """
     present = {change.path: change for change in found.changes}
     uncovered = {change.path for change in found.uncovered}
@@ -98,22 +98,23 @@ def recover_versions(branch: Branch, found: Coverage, steps: Sequence[Step]) -> 
 
 def _given(approval: Approval, public: Callable[[str], str]) -> Given:
     step = approval.step
-    given = Given(
+    return Given(
         kind=step.kind,
-        task=step.task,
+        task=public(step.task),
         reviewer=step.reviewer,
-        model=step.model,
-        reason=step.reason,
+        model=public(step.model),
+        reason=public(step.reason),
         at=step.at,
         older_base=approval.is_carried,
-        scope=_taken(Scope, step.change),
-        caveats=[_taken(Caveat, each, reason=_waiver(each)) for each in step.caveats],
+        scope=with_texts(_taken(Scope, step.change), public),
+        caveats=[_caveat(each, public) for each in step.caveats],
     )
-    return with_texts(given, public)
 
 
-def _waiver(finding: Finding) -> str:
-    return finding.ruling() if finding.status == "waived" else ""
+def _caveat(finding: Finding, public: Callable[[str], str]) -> Caveat:
+    reason = finding.ruling() if finding.status == "waived" else ""
+    file = finding.file and public(finding.file)
+    return _taken(Caveat, finding, title=public(finding.title), file=file, reason=public(reason))
 
 
 def _finding(caveat: Caveat, at: str) -> Finding:

@@ -92,7 +92,7 @@ class CodeWork:
     def source(self, path: str) -> Source | None:
         change = self._changes.get(file_name(path)) or self._unchanged(path)
         if change is None:
-            return Source(None) if self._is_on_disk(path) else None
+            return Source(None) if self._exists(path) else None
         side = change.new or change.old
         if side is None:
             return Source(None)
@@ -192,8 +192,10 @@ class CodeWork:
                 return Change(path, entry, None)
         return None
 
-    def _is_on_disk(self, path: str) -> bool:
-        """Such as an ignored file, a folder, or a file in a submodule."""
+    def _exists(self, path: str) -> bool:
+        """Such as an ignored file, a folder, or a file in a submodule. The disk says nothing about a commit."""
+        if self._edited_meanwhile is None:
+            return "\0" not in path and self._objects.git.maybe("cat-file", "-e", f"{self._reviewed.head}:{path}") == ""
         root = self._objects.location.root
         file = Path(os.path.normpath(root / path))
         return file.is_relative_to(root) and os.path.lexists(file)

@@ -49,6 +49,7 @@ class Blobs:
         algorithm = "sha1" if len(like) == _SHA1_LENGTH else "sha256"
         blob = hashlib.new(algorithm, b"blob %d\0%s" % (len(content), content)).hexdigest()
         self._contents[blob] = content
+        self._lines.pop(blob, None)
         self._unwritten.add(blob)
         return blob
 

@@ -3,7 +3,7 @@
 from codex_review.approvals import tracing
 from codex_review.change.presentation import Work
 from codex_review.model import rulings
-from codex_review.model.finding import Finding
+from codex_review.model.finding import Finding, Trace
 from codex_review.model.ledger import Known, Ledger
 from codex_review.model.record import Cycle
 from codex_review.rounds.places import unchanged
@@ -66,4 +66,9 @@ def _of_earlier_single_reviews(cycle: Cycle, ledger: Ledger, work: Work, change:
     earlier = [each for each in _open(ledger) if each.only_once and each.entry.about == cycle.about]
     moved = [each.finding for each in earlier if each.entry.subject != work.digest]
     edits = tracing.Edits(change.branch.blobs, change.own_changes)
-    return [each for each in moved if each.trace and tracing.is_touched(each.trace, edits)]
+
+    def is_same_work(trace: Trace) -> bool:
+        """A fix may take a file out of the change."""
+        return tracing.is_touched(trace, edits) or (trace.point == change.point.own and not change.scope.paths)
+
+    return [each for each in moved if each.trace and is_same_work(each.trace)]

@@ -56,13 +56,10 @@ def examine_shared(store: Store, own: Branch, question: Question, refs: Sequence
         steps.append(sharing.step_of(note, number, own.name if note.commit in on_branch else ""))
     ledger = own.ledger.including(Entry(id="shared notes", branch="", steps=steps))
     question = replace(question, point=point)
-
-    def examined() -> Standing:
-        return standing.examine(store, Branch(own.name, own.objects, ledger, own.cycle), question)
-
-    found = examined()
-    if found.coverage.uncovered and sharing.recover_versions(own, found.coverage, steps):
-        found = examined()
+    branch = Branch(own.name, own.objects, ledger, own.cycle)
+    found = standing.examine(store, branch, question)
+    if found.coverage.uncovered and sharing.recover_versions(branch, found.coverage, steps):
+        found = standing.examine(store, branch, question)
     by_step = {step.id: note for step, note in zip(steps, notes.usable, strict=True)}
     used = [by_step[each.step.id].commit for each in found.coverage.approvals if each.step.id in by_step]
     return SharedStanding(_spelt_out(own, found, by_step), list(dict.fromkeys(used)), notes.ignored)
