@@ -1,10 +1,12 @@
 """After ExitPlanMode: the user approved the plan, perhaps having edited it in the dialog."""
 
-from codex_review.config import auto_review
-from codex_review.hooks.dispatch import Event, Reply
+from contextlib import suppress
+
+from codex_review.errors import ReviewError
+from codex_review.hooks.cycles import replacement_notice
+from codex_review.hooks.event import Event, Reply
 from codex_review.model import commands, transitions
 from codex_review.model.record import ApprovedPlan
-from codex_review.secrets.masker import Masker
 from codex_review.store import files
 from codex_review.store.branch import Store
 from codex_review.text import digest_of
@@ -12,6 +14,8 @@ from codex_review.text import digest_of
 
 def handle(event: Event) -> Reply | None:
     store = Store(event.paths)
+    if notice := replacement_notice(event, store.load()):
+        return event.context(f"codex-review: {notice}")
     with store.writing("hook plan-approved"):
         cycle = store.load()
         if cycle is None or cycle.closed or cycle.approved_plan is None:
@@ -19,22 +23,34 @@ def handle(event: Event) -> Reply | None:
         # With the gate off, this may be another session's plan for other work.
         if cycle.claude_session not in ("", event.session):
             return None
-        plan = event.text("tool_response", "plan")
-        edited = bool(plan) and digest_of(plan) != cycle.approved_plan.digest
-        users_edit = None
-        if edited:
-            name = files.free_stem(event.paths.home, "plan-edited", ".md") + ".md"
-            files.replace(event.paths.home / name, Masker(event.paths.location.root).mask(plan))
-            users_edit = ApprovedPlan(name, digest_of(plan), edited_by_user=True)
+        users_edit = _keep_users_edit(event, cycle.approved_plan)
         store.save(transitions.start_implementing(cycle, users_edit))
-    automatic = auto_review(event.paths.config)
-    if automatic:
-        from codex_review.hooks.stop import remember_present_work
-
-        remember_present_work(store)  # What is in the tree before the work starts is not the work.
-    if automatic is False:
+    if event.auto_review is False:
         return None
-    held = " The user edited the plan, and the code review is held to their version." * edited
-    return event.context(
-        f"codex-review: the phase is now implementing.{held} When the work is done, run: {commands.CODE}"
-    )
+    if event.auto_review:
+        _set_earlier_edits_aside(store)
+    sentences = ["codex-review: the phase is now implementing."]
+    if users_edit:
+        sentences.append("The user edited the plan, and the code review is held to their version.")
+    sentences.append(f"When the work is done, run: {commands.CODE}")
+    return event.context(" ".join(sentences))
+
+
+def _keep_users_edit(event: Event, approved: ApprovedPlan) -> ApprovedPlan | None:
+    plan = event.text("tool_response", "plan")
+    if not plan or digest_of(plan) == approved.digest:
+        return None
+    from codex_review.secrets.masker import Masker
+
+    name = files.free_stem(event.paths.home, "plan-edited", ".md") + ".md"
+    files.replace(event.paths.home / name, Masker(event.paths.location.root).mask(plan))
+    return ApprovedPlan(name, digest_of(plan), edited_by_user=True)
+
+
+def _set_earlier_edits_aside(store: Store) -> None:
+    """What is in the tree before the work starts is not the work, so the Stop hook must not ask for its review."""
+    from codex_review.hooks.reminders import remember
+    from codex_review.workflow import standing
+
+    with suppress(ReviewError):  # A shallow clone may lack the history. The code round says what to fetch.
+        remember(store.paths, standing.check(store).coverage)

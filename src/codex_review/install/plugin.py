@@ -45,33 +45,47 @@ def fault() -> str | None:
         (home() / "plugin/skills/codex-review/SKILL.md").stat()
     except (OSError, ValueError, LookupError, TypeError):
         return "The installed plugin is damaged."
-    return None if shutil.which(program) else f"The plugin's hooks call {program}, which is gone, so none of them runs."
+    if not shutil.which(program):
+        return f"The plugin's hooks call {program}, which is gone, so none of them runs."
+    return None
 
 
 def copy() -> None:
-    command, target = installed_command("codex-review"), home() / "plugin"
-    fresh = home() / "plugin.new"
+    command = installed_command("codex-review")
+    fresh, target = home() / "plugin.new", home() / "plugin"
     files.remove_tree(fresh)
     shutil.copytree(SOURCE, fresh, copy_function=shutil.copyfile)
-    hooks = json.loads((fresh / "hooks/hooks.json").read_bytes())
-    for hook in (hook for groups in hooks["hooks"].values() for group in groups for hook in group["hooks"]):
-        hook["command"] = command
-    files.replace(fresh / "hooks/hooks.json", files.as_json(hooks))
-    # Claude Code appends bin/ to PATH, which helps where it was started without the user's own PATH.
-    (fresh / "bin").mkdir()
-    for name, words in (("codex-review", [command]), ("codex-state", [command, "state"])):
-        files.replace(fresh / "bin" / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    _point_hooks_at(command, fresh / "hooks/hooks.json")
+    _write_launchers(command, fresh / "bin")
     for script in (*fresh.glob("bin/*"), *fresh.glob("skills/*/scripts/*")):
         script.chmod(0o755)
     files.remove_tree(target)
-    fresh.rename(target)
+    files.rename(fresh, target)
+    _write_marketplace()
+
+
+def _point_hooks_at(command: str, file: Path) -> None:
+    content = json.loads(file.read_bytes())
+    for groups in content["hooks"].values():
+        for group in groups:
+            for hook in group["hooks"]:
+                hook["command"] = command
+    files.replace(file, files.as_json(content))
+
+
+def _write_launchers(command: str, folder: Path) -> None:
+    """Claude Code appends bin/ to PATH, which helps where it was started without the user's own PATH."""
+    folder.mkdir()
+    for name, words in (("codex-review", [command]), ("codex-state", [command, "state"])):
+        files.replace(folder / name, f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+
+
+def _write_marketplace() -> None:
     about = "Codex reviews Claude's plans and code."
-    listing = {"name": NAME, "description": about, "owner": {"name": NAME}}
+    entry = {"name": NAME, "source": "./plugin", "description": about}
+    listing = {"name": NAME, "description": about, "owner": {"name": NAME}, "plugins": [entry]}
     (home() / ".claude-plugin").mkdir(exist_ok=True)
-    files.replace(
-        home() / ".claude-plugin/marketplace.json",
-        files.as_json(listing | {"plugins": [{"name": NAME, "source": "./plugin", "description": about}]}),
-    )
+    files.replace(home() / ".claude-plugin/marketplace.json", files.as_json(listing))
 
 
 def delete() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from codex_review import __version__
 from codex_review.errors import ReviewError
 from codex_review.install import plugin
+from codex_review.model import commands
 
 PLUGIN_ID = f"{plugin.NAME}@{plugin.NAME}"
 
@@ -35,7 +36,7 @@ def unregister(claude: str) -> None:
 
 
 def _run(claude: str, *args: str) -> str:
-    fix = "Update Claude Code or fix what it reports, then run `codex-review setup` again."
+    fix = f"Update Claude Code or fix what it reports, then run `{commands.SETUP}` again."
     try:
         done = subprocess.run(
             [claude, "plugin", *args],

@@ -1,4 +1,4 @@
-"""The entries that the workflow needs in the user's Claude Code settings."""
+"""Adding our entries to the user's Claude Code settings, and taking them out again."""
 
 import json
 import os
@@ -9,34 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from codex_review.errors import ReviewError
-from codex_review.install import plugin
+from codex_review.install import plugin, rules
+from codex_review.install.rules import Rules
+from codex_review.model import commands
 from codex_review.store import files
 from codex_review.text import decode
-
-Rules = dict[str, list[str]]
-
-_STATE = ("show", "dir", "get *", "move *", "set phase *")
-# `history` is exact, because with more arguments it can prune.
-_ALLOWED = (
-    *(f"codex-review {name} *" for name in ("init", "plan", "code", "once", "wait", "status", "check", "report")),
-    *("codex-review history", "codex-review history --json", "codex-review doctor"),
-    *(f"{program} {words}" for program in ("codex-state", "codex-review state") for words in _STATE),
-)
-# These are the user's decisions, by whatever path the command is called.
-_ASKED = [
-    f"{program} {name}*"
-    for name in ("waive", "stop", "setup")
-    for program in ("codex-review", "*/codex-review", "*/codex-review.sh")
-]
-
-
-def wanted() -> Rules:
-    skill = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", (plugin.home() / "plugin/skills").as_posix())
-    return {
-        "permissions.allow": [*(f"Bash({command})" for command in _ALLOWED), f"Read(/{skill}/**)"],
-        "permissions.ask": [f"Bash({command})" for command in _ASKED],
-        "sandbox.excludedCommands": ["codex-review *", "codex-state *"],
-    }
 
 
 def path() -> Path:
@@ -44,36 +21,42 @@ def path() -> Path:
 
 
 def to_add() -> Rules:
-    present = _read()
-    return _select(wanted(), present, keep_if_present=False)
-
-
-def obstacle() -> str | None:
-    present = _read()
-    denied = [
-        str(rule) for rule in _entries(present, "permissions.deny") if re.search(r"codex-(review|state)", str(rule))
-    ]
-    return "disableAllHooks" if present.get("disableAllHooks") else next(iter(denied), None)
+    return _without(rules.wanted(), _present(rules.wanted()))
 
 
 def to_remove() -> Rules:
     """Only what setup itself added. An entry that the user already had stays."""
-    return _select(_added(), _read(), keep_if_present=True)
+    return _present(_added())
+
+
+def obsolete() -> Rules:
+    """What an earlier version's setup added, and this one does not want."""
+    return _without(to_remove(), rules.wanted())
+
+
+def obstacle() -> str | None:
+    settings = _read()
+    if settings.get("disableAllHooks"):
+        return "disableAllHooks"
+    for rule in map(str, _entries(settings, "permissions.deny")):
+        if re.search(r"codex-(review|state)", rule):
+            return rule
+    return None
 
 
 def add() -> None:
-    settings, missing, needed, added = _read(), to_add(), wanted(), _added()
-    obsolete = {place: [e for e in entries if e not in needed.get(place, ())] for place, entries in to_remove().items()}
-    ours = {
-        place: [e for e in entries if e in missing.get(place, []) + added.get(place, [])]
-        for place, entries in needed.items()
-    }
+    settings, missing, unwanted = _read(), to_add(), obsolete()
+    ours = to_remove()
+    for place, entries in missing.items():
+        ours.setdefault(place, []).extend(entries)
+    # Whenever this is killed, the receipt names every entry of ours that the settings hold.
     files.replace(_receipt(), files.as_json(ours))
-    _take_out(settings, obsolete)
+    _take_out(settings, unwanted)
     for place, entries in missing.items():
         section, key = place.split(".")
         settings.setdefault(section, {}).setdefault(key, []).extend(entries)
     _write(settings)
+    files.replace(_receipt(), files.as_json(_without(ours, unwanted)))
 
 
 def remove() -> None:
@@ -87,8 +70,8 @@ def remove() -> None:
     _receipt().unlink(missing_ok=True)
 
 
-def _take_out(settings: dict[str, Any], rules: Rules) -> None:
-    for place, entries in rules.items():
+def _take_out(settings: dict[str, Any], unwanted: Rules) -> None:
+    for place, entries in unwanted.items():
         section, key = place.split(".")
         settings[section][key] = [entry for entry in settings[section][key] if entry not in entries]
         if not settings[section][key]:
@@ -97,12 +80,17 @@ def _take_out(settings: dict[str, Any], rules: Rules) -> None:
             del settings[section]
 
 
-def _select(rules: Rules, settings: dict[str, Any], keep_if_present: bool) -> Rules:
-    chosen = {
-        place: [entry for entry in entries if (entry in _entries(settings, place)) == keep_if_present]
-        for place, entries in rules.items()
-    }
-    return {place: entries for place, entries in chosen.items() if entries}
+def _present(some: Rules) -> Rules:
+    settings = _read()
+    return _without(some, _without(some, {place: _entries(settings, place) for place in some}))
+
+
+def _without(some: Rules, others: Rules) -> Rules:
+    rest = {}
+    for place, entries in some.items():
+        if kept := [entry for entry in entries if entry not in others.get(place, ())]:
+            rest[place] = kept
+    return rest
 
 
 def _entries(settings: dict[str, Any], place: str) -> list[Any]:
@@ -146,5 +134,5 @@ def _write(settings: dict[str, Any]) -> None:
 
 def _unusable(reason: object) -> ReviewError:
     return ReviewError(
-        f"{path()} cannot be parsed ({reason}), so it was left alone.", "Correct it, then run `codex-review setup`."
+        f"{path()} cannot be parsed ({reason}), so it was left alone.", f"Correct it, then run `{commands.SETUP}`."
     )

@@ -2,7 +2,7 @@
 
 from codex_review.config import Config
 from codex_review.errors import NoSession, ReviewError
-from codex_review.model import commands, transitions
+from codex_review.model import commands, replacement, transitions
 from codex_review.model.finding import Phase
 from codex_review.model.ledger import Ledger
 from codex_review.model.record import Cycle
@@ -38,15 +38,5 @@ def opened_for(store: Store, config: Config, cycle: Cycle, phase: Phase) -> Cycl
 
 
 def refuse_a_replaced_session(cycle: Cycle, ledger: Ledger) -> None:
-    session = claude_session()
-    if cycle.once or session in ("", cycle.opened_by, cycle.claude_session):
-        return
-    earlier = (entry for entry in ledger.cycles_on(cycle.branch) if entry.id != cycle.id)
-    own = next((entry for entry in earlier if session in entry.claude_sessions), None)
-    if own and own.ending == "dropped":
-        raise ReviewError(
-            f"This session's cycle, for the task '{own.task}', was replaced. "
-            f"The branch's cycle is now for another task: '{cycle.task_description}'.",
-            f"Ask the user: go on with your own task on another branch or worktree, or take this branch back with "
-            f"`{commands.INIT}`? If they want this session to work on the other task, run `{commands.RESET}`.",
-        )
+    if refusal := replacement.refusal(cycle, ledger, claude_session()):
+        raise refusal

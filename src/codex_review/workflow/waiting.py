@@ -42,12 +42,12 @@ def wait(store: Store, single: Store, tell: Callable[[str], None], watch: Watch)
     if store.distrust:
         return Awaited(None, True)
     starting = _starting_rounds(store.paths.location.root)
-    earlier = _latest(store, single)
+    earlier = latest_result(store, single)
     try:
         watched = _sit_out([store.paths, single.paths], starting, tell, watch)
     except KeyboardInterrupt:
         raise ReviewError("Stopped waiting. The round goes on.", f"For its result, run: {commands.WAIT}") from None
-    latest = _latest(store, single)
+    latest = latest_result(store, single)
     is_new = latest is not None and (earlier is None or latest.order > earlier.order)
     since = min((*watched, *starting.values()), default=None)
     if since is None or is_new:
@@ -114,7 +114,7 @@ def _is_alive(process: psutil.Process) -> bool:
     return False
 
 
-def _latest(store: Store, single: Store) -> Result | None:
+def latest_result(store: Store, single: Store) -> Result | None:
     """Of the branch's cycle and its single reviews."""
     results = []
     cycle = store.load_settled()

@@ -1,0 +1,74 @@
+"""After a shell command: show the user what its round came to, in the tool's words and not in Claude's."""
+
+import time
+from pathlib import Path
+
+from msgspec import Struct
+
+from codex_review.hooks.calls import Call, calls_of
+from codex_review.hooks.event import Event, Reply, message
+from codex_review.store import files
+from codex_review.store.branch import Store
+from codex_review.store.paths import Paths
+
+_GIVE_A_RESULT = ("plan", "code", "once", "wait", "waive")
+# Claude Code says how long the command took, but not how long ago it ended.
+_LAG_SECONDS = 2
+
+
+class _Seen(Struct, frozen=True):
+    """A result up to this time, in nanoseconds, is no news to this Claude session."""
+
+    session: str
+    order: int
+
+
+def handle(event: Event) -> Reply | None:
+    calls = [call for call in calls_of(event) if call.name in _GIVE_A_RESULT]
+    paths = _place_of(calls[-1], event) if calls else None
+    if paths is None or Store(paths).distrust:
+        return None
+    seen = _seen_before(event, calls, paths)
+    _save(paths, seen)
+    if event.text("tool_response", "backgroundTaskId"):
+        return None
+    from codex_review.hooks.headline import headline
+    from codex_review.workflow.waiting import latest_result
+
+    store = Store(paths)
+    result = latest_result(store, Store(Paths(paths.location, paths.branch, once=True)))
+    if result is None or result.order <= seen.order:
+        return None
+    _save(paths, _Seen(event.session, result.order))
+    return message(headline(store, result))
+
+
+def _place_of(call: Call, event: Event) -> Paths | None:
+    """By now the line has run, so its branch is the repository's, and a `cd` in it may have moved the session."""
+    paths = call._replace(branch=None).paths()
+    if paths and paths.root.is_dir():
+        return paths
+    return event.repository
+
+
+def _seen_before(event: Event, calls: list[Call], paths: Paths) -> _Seen:
+    """Only what came about during the command is its result. `wait` also fetches what the session started earlier."""
+    duration = event.data.get("duration_ms")
+    seconds = _LAG_SECONDS + (duration / 1000 if isinstance(duration, int | float) else 0)
+    started = time.time_ns() - int(seconds * 1e9)
+    seen = files.read_json(_file(paths), _Seen)
+    if seen is None:
+        return _Seen(event.session, started)
+    if seen.session == event.session and all(call.name == "wait" for call in calls):
+        return seen
+    return _Seen(event.session, max(seen.order, started))
+
+
+def _save(paths: Paths, seen: _Seen) -> None:
+    _file(paths).parent.mkdir(parents=True, exist_ok=True)
+    files.replace(_file(paths), files.as_json(seen))
+
+
+def _file(paths: Paths) -> Path:
+    """Beside the ledger, because a round that has just been sent to the background may have no directory yet."""
+    return paths.ledger.with_name("shown") / paths.run.name

@@ -1,0 +1,63 @@
+"""What a `waive` or an `accept` is about, in words for the user's dialog."""
+
+from codex_review.approvals.branch import Branch
+from codex_review.approvals.ledger import open_branch
+from codex_review.errors import ReviewError
+from codex_review.git.location import find
+from codex_review.git.objects import Change
+from codex_review.hooks.calls import Call
+from codex_review.report.finding import in_brief
+from codex_review.store.branch import Store
+from codex_review.store.paths import Paths
+from codex_review.text import count, one_line, some
+from codex_review.workflow import accept, naming
+
+_MOST_FILES = 12
+
+
+def describe(call: Call) -> str:
+    heading = "Accept, without a review"
+    if call.name == "waive":
+        heading = "Take back the waiver of this finding" if "--undo" in call.args else "Waive this finding"
+    try:
+        lines = _subject(call)
+    except ReviewError as error:
+        lines = [one_line(error.cause)]
+    return "\n".join([f"{heading}:", *lines])
+
+
+def _subject(call: Call) -> list[str]:
+    location = find(call.directory)
+    if location is None:
+        return ["This directory is not in a repository."]
+    store = Store(Paths(location, call.branch))
+    with open_branch(store, store.load()) as branch:
+        if call.name == "waive":
+            return _finding(call, branch)
+        return _uncovered(store, branch)
+
+
+def _finding(call: Call, branch: Branch) -> list[str]:
+    reasons = call.values("--reason")
+    names = [word for word in call.args if not word.startswith("-") and word not in reasons]
+    name = next(iter(names or reasons), "")
+    known = naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if "--undo" in call.args else "open")
+    lines = [in_brief(branch.named(known.finding)).removeprefix("- ")]
+    if known.finding.scenario:
+        lines.append(f"Scenario: {one_line(known.finding.scenario, 400)}")
+    return lines
+
+
+def _uncovered(store: Store, branch: Branch) -> list[str]:
+    changes = accept.uncovered(store, branch).snapshot.work
+    groups: dict[str, list[str]] = {}
+    for change in changes:
+        groups.setdefault(_kind(change), []).append(change.path)
+    lines = [f"{count(len(changes), 'file')} that no approval covers."]
+    return lines + [f"{kind}: {some(paths, limit=_MOST_FILES)}" for kind, paths in sorted(groups.items())]
+
+
+def _kind(change: Change) -> str:
+    if change.old is None:
+        return "Added"
+    return "Changed" if change.new else "Deleted"
