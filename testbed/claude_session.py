@@ -14,6 +14,9 @@ class Conversation:
     # The dialogs that the person saw, as tool and input, and the result of each tool call.
     asked: list = field(default_factory=list)
     results: list = field(default_factory=list)
+    # Why each dialog came up, and the lines that hooks showed to the person.
+    reasons: list = field(default_factory=list)
+    shown: list = field(default_factory=list)
 
 
 def converse(machine, *turns, mode="default", cwd=None, args=(), prompt="Do the task.", edit_plan=None):
@@ -36,12 +39,15 @@ def converse(machine, *turns, mode="default", cwd=None, args=(), prompt="Do the 
         if event["type"] == "control_request":
             tool, arguments = event["request"]["tool_name"], event["request"]["input"]
             seen.asked.append((tool, arguments))
+            seen.reasons.append(event["request"].get("decision_reason", ""))
             edited = {"plan": edit_plan} if edit_plan and tool == "ExitPlanMode" else {}
             decision = {"behavior": "allow", "updatedInput": arguments | edited}
             answer = {"subtype": "success", "request_id": event["request_id"], "response": decision}
             send(type="control_response", response=answer)
         elif event["type"] == "user" and isinstance(content := event["message"]["content"], list):
             seen.results += [str(block["content"]) for block in content if block["type"] == "tool_result"]
+        elif event["type"] == "system" and " says: " in event.get("content", ""):
+            seen.shown.append(event["content"])
         elif event["type"] == "result":
             seen.session = event["session_id"]
             break

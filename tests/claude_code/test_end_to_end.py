@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from testbed.anthropic_model import all_text
 from testbed.claude_session import ENTER_PLAN_MODE, EXIT_PLAN_MODE, bash, converse, write_plan
 from testbed.replies import Reply, approve, finding, http_error, send_back
@@ -49,6 +51,13 @@ def test_a_whole_cycle_runs_with_the_user_asked_only_about_the_plan_and_the_edit
     assert "ExitPlanMode is denied until" in str(set_up.claude.requests[0])
     assert "кодекс ревью" in str(set_up.claude.requests[0])
     assert tools(seen) == ["ExitPlanMode", "Write", "Write"]
+    assert [line.partition(" says: ")[2][:38] for line in seen.shown if "review" in line] == [
+        "Plan review 1/5 by codex: CHANGES_REQU",
+        "Plan review 2/5 by codex: APPROVED. Fi",
+        "Plan review 3/5 by codex: APPROVED.",
+        "Code review 1/5 by codex: CHANGES_REQU",
+        "Code review 2/5 by codex: APPROVED. Fi",
+    ]
     assert phases == ["implementing"]
     assert (set_up.dir / "current_session.txt").read_text().strip() == seen.session
     assert set_up.record()["closed"]
@@ -95,6 +104,7 @@ def test_after_a_spent_quota_the_user_can_stop_and_leave_plan_mode(set_up):
     assert tools(seen) == ["Bash", "ExitPlanMode"]
 
 
+@pytest.mark.stress
 def test_a_plan_made_on_main_follows_the_work_to_a_branch(set_up):
     set_up.model.play(approve(), approve())
     seen = converse(
@@ -143,18 +153,43 @@ def test_the_forwarding_scripts_reach_the_commands_also_without_the_users_path(s
     assert seen.results[2].startswith("Exit code 1")
 
 
-def test_the_users_decisions_are_asked_for_even_where_everything_else_is_allowed(set_up):
+@pytest.mark.parametrize(
+    "mode", ["default", *(pytest.param(mode, marks=pytest.mark.stress) for mode in ("acceptEdits", "plan", "auto"))]
+)
+def test_the_users_decisions_are_asked_for_even_where_everything_else_is_allowed(set_up, mode):
     scripts = set_up.home / ".claude/codex-review/plugin/skills/codex-review/scripts"
-    theirs = [
-        *("codex-review waive F1 --reason x", "codex-review stop", "codex-review setup"),
-        *(f"{set_up.bin}/codex-review stop", f"{scripts}/codex-review.sh stop", "true && codex-review stop"),
-    ]
-    seen = converse(set_up, *map(bash, ["touch x", *theirs]), args=["--allowedTools", "Bash"])
-    assert [arguments["command"] for _, arguments in seen.asked] == theirs
+    theirs = {
+        "codex-review waive F1 --reason x": "Waive this finding",
+        f"{set_up.bin}/codex-review accept --reason x": "Accept, without a review",
+        "cd . && codex-review code --max-iter=9 - <<'END'\nx\nEND": "Raise the limit",
+        f"{scripts}/codex-review.sh code x --reviewer claude": "Change the reviewer",
+        f"{scripts}/codex-state.sh set iteration 0": "Set iteration",
+        "codex-review stop": "",
+    }
+    mention = "codex-review code - <<'END'\nAdded --max-iter 9 and `codex-review accept`\nEND"
+    seen = converse(set_up, *map(bash, [mention, *theirs]), mode=mode, args=["--allowedTools", "Bash"])
+    assert [arguments["command"] for _, arguments in seen.asked] == list(theirs)
+    for reason, expected in zip(seen.reasons, theirs.values(), strict=True):
+        assert expected in reason
+
+
+def test_other_commands_start_no_hook(set_up):
+    log, command = set_up.root / "calls", set_up.bin / "codex-review"
+    command.unlink()
+    set_up.write(command, f'#!/bin/sh\necho "$@" >> {log}\n').chmod(0o755)
+    others = ["git status && ls | wc -l", "cat .codex-review/main/STATUS.md", "cat <<'END'\ncodex-review stop\nEND"]
+    converse(set_up, *map(bash, [*others, "codex-review status"]))
+    calls = log.read_text().splitlines()
+    assert calls == ["hook session", "hook planning", "hook decision", "status", "hook outcome", "hook stop"]
 
 
 def test_reading_is_pre_approved_and_nothing_that_deletes_or_picks_a_program_is(set_up):
-    allowed = ["codex-review status", "codex-review wait", "codex-state show", "codex-state set phase implementing"]
+    allowed = [
+        "codex-review status",
+        "codex-review repro",
+        "codex-review findings",
+        "codex-state set phase implementing",
+    ]
     asked = [
         *("codex-review history --prune --older-than 0d --yes", "codex-state reset --full"),
         *("codex-state set session_id x", "CODEX_BIN=/bin/false codex-review code x", "codex-review report > ../x"),

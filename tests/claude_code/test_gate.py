@@ -1,6 +1,8 @@
 import json
 
-from testbed.replies import approve, finding, send_back
+import pytest
+
+from testbed.replies import approve
 from tests.project import HANG, PLAN, as_claude
 
 
@@ -29,8 +31,8 @@ def test_after_the_cycle_closes_the_gate_stays_on_for_the_session_that_closed_it
     cycle.review("check").ok()
 
 
-def test_only_an_approval_of_this_very_plan_passes(cycle):
-    cycle.plan(send_back(finding()), env=as_claude())
+def test_only_an_approval_of_this_very_plan_passes(plan_rejected):
+    cycle = plan_rejected
     assert "requested changes" in cycle.gate()
     (cycle.dir / "verdict.txt").write_text("APPROVED")
     assert "requested changes" in cycle.gate()
@@ -60,37 +62,63 @@ def test_a_verdict_from_outside_claude_is_adopted_and_one_from_another_session_i
     assert cycle.gate(session="first") is not None
 
 
-def test_a_verdict_with_no_phase_is_removed(cycle):
-    cycle.plan(approve())
-    (cycle.dir / "verdict.phase").unlink()
-    assert "names no phase" in cycle.gate()
-    assert not (cycle.dir / "verdict.txt").exists()
+def test_a_verdict_with_no_phase_is_removed(plan_approved):
+    (plan_approved.dir / "verdict.phase").unlink()
+    assert "names no phase" in plan_approved.gate()
+    assert not (plan_approved.dir / "verdict.txt").exists()
 
 
 def test_during_a_round_the_gate_says_to_wait(cycle):
-    cycle.plan(approve())
     cycle.start_round(HANG)
     assert "codex-review wait" in cycle.gate()
 
 
-def test_a_failure_denies_where_the_gate_is_on_and_blocks_nothing_elsewhere(repo):
-    repo.write("../broken/msgspec.py", "raise ImportError('a broken install')")
-    broken = {"PYTHONPATH": str(repo.root / "broken")}
+def broken_install(project):
+    project.write("../broken/msgspec.py", "raise ImportError('a broken install')")
+    return {"PYTHONPATH": str(project.root / "broken")}
+
+
+def test_a_failure_blocks_nothing_where_the_gate_is_off(repo):
     repo.configure("not a setting")
-    assert repo.gate(env=broken) is None
+    assert repo.gate(env=broken_install(repo)) is None
     assert repo.review("hook", "gate", stdin=b"{not json").text == ""
-    repo.configure("")
-    repo.init()
-    repo.plan(approve())
-    assert "a broken install" in repo.gate(env=broken)
-    (repo.dir / "cycle.json").write_text("{")
-    assert "damaged" in repo.gate()
-    assert "deny" in json.dumps(repo.review("hook", "gate", stdin=b"{not json").ok().json)
 
 
-def test_stop_silences_the_hooks_for_that_session_until_the_next_init(repo):
+def test_a_failure_denies_where_the_gate_is_on(plan_approved):
+    assert "a broken install" in plan_approved.gate(env=broken_install(plan_approved))
+    (plan_approved.dir / "cycle.json").write_text("{")
+    assert "damaged" in plan_approved.gate()
+    assert "deny" in json.dumps(plan_approved.review("hook", "gate", stdin=b"{not json").ok().json)
+
+
+@pytest.mark.parametrize(
+    ("leaving", "remedy"),
+    [
+        ("git switch -c other", "codex-state move main"),
+        ("codex-state reset --full", "codex-review init"),
+        ("git clean -fdx", "codex-review init"),
+    ],
+)
+def test_a_rejected_plan_does_not_pass_once_its_cycle_is_out_of_sight(plan_rejected, leaving, remedy):
+    plan_rejected.run(*leaving.split()).ok()
+    assert remedy in plan_rejected.gate()
+    assert "requested changes" in plan_rejected.gate(PLAN + "Reworded")
+    assert "requested changes" in plan_rejected.gate(session="claude-2")
+    assert plan_rejected.gate("Other work", session="claude-2") is None
+    plan_rejected.review("stop", env=as_claude()).ok()
+    assert plan_rejected.gate() is None
+
+
+def test_a_fixed_plan_frees_the_session_but_not_the_text_that_was_rejected(plan_rejected):
+    plan_rejected.plan(approve(F1="fixed"), text="Better", env=as_claude()).ok()
+    plan_rejected.git("switch", "-c", "other")
+    assert plan_rejected.gate("Better") is None
+    assert "requested changes" in plan_rejected.gate(PLAN)
+
+
+def test_stop_silences_the_hooks_for_that_session_until_the_next_init(plan_rejected):
+    repo = plan_rejected
     repo.configure("AUTO_REVIEW=true")
-    repo.init(env=as_claude())
     repo.review("stop").ok()
     assert repo.gate() is None
     assert repo.hook("planning", permission_mode="plan") is None

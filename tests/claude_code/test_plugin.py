@@ -1,7 +1,12 @@
 import json
 import re
+from pathlib import Path
+
+import pytest
 
 from codex_review import __version__
+from codex_review.cli.main import load
+from codex_review.hooks.calls import calls_in
 from codex_review.install.plugin import SOURCE
 from testbed.replies import approve, finding, send_back
 
@@ -25,20 +30,39 @@ def test_the_skill_is_short_and_has_its_triggers_and_rules():
     assert "get verdict" not in text
 
 
-def test_every_command_line_in_the_skill_runs(set_up):
+def command_lines():
     text = (SKILL / "SKILL.md").read_text() + (SKILL / "reference.md").read_text()
     blocks = re.findall(r"```bash\n(.*?)```", text, re.DOTALL)
     inline = set(re.findall(r"`(codex-(?:review|state) [^`]+)`", text))
     assert len(blocks) > 10
+    return [*blocks, *sorted(inline, key=lambda line: ("reset" in line, line))]
+
+
+def test_every_command_line_in_the_skill_is_one_that_the_tool_takes():
+    for call in calls_in("\n".join(command_lines()), Path()):
+        name, *rest = call.name.split()
+        command = load(name).commands[rest[0]] if rest else load(name)
+        assert command.make_context(name, list(call.args)).args == []
+
+
+@pytest.mark.stress
+def test_every_command_line_in_the_skill_runs(set_up):
     set_up.plan_file.write_text("A plan")
     set_up.commit()
     set_up.write("src/new.py", "x = 1\n")
     set_up.model.play(then=approve())
     set_up.claude.play(then=approve())
-    for block in [*blocks, *sorted(inline, key=lambda line: "reset" in line)]:
+    for block in command_lines():
         if "waive" in block:
             set_up.model.script = [send_back(finding("One", "minor"), finding("Two"))]
             set_up.review("code", "Work").ok()
+        if "repro" in block:
+            set_up.write("src/new.py", "x = 2\n")
+            set_up.model.script = [send_back(finding("Three", "minor", proof="grep 3 src/new.py"))]
+            set_up.review("code", "Work").ok()
+            set_up.write("src/new.py", "x = 3\n")
+        if "accept" in block:
+            set_up.write("typo.txt", "x")
         if "move" in block:
             set_up.git("switch", "main")
             set_up.init()
