@@ -40,7 +40,9 @@ OTHER_PROGRAM_NAMES = [
     "sh ${CLAUDE_SKILL_DIR}/scripts/codex-review.sh",
     "python3 -m codex_review",
     "uvx --from codex-review codex-review",
-    "uv run --project ../codex-review codex-review",
+    "uv run --directory ../codex-review --frozen codex-review",
+    '"$(command -v codex-review)"',
+    "`which codex-review`",
 ]
 ONLY_MENTIONS_IT = [
     "codex-review code - <<'END'\nSupports --max-iter 9\ncodex-review code x --max-iter 9\n`codex-review stop`\nEND",

@@ -41,6 +41,7 @@ def test_the_limit_and_the_vendor_are_the_users(asked):
         "codex-review once --reviewer claude": "from codex to claude",
         "codex-review code x --deep --reviewer=codex,claude": "from codex to codex,claude",
         "export CODEX_REVIEW_WITH=claude; codex-review code x": "from codex to claude",
+        'cr() { codex-review "$@"; }; cr accept': "not spelt out",
         "sh scripts/codex-review.sh stop": "Give up",
     }.items():
         assert says in asked(command), command
@@ -76,7 +77,6 @@ def test_the_dialog_shows_what_is_waived_or_accepted(code_rejected, asked):
     assert "There is no finding F9" in asked("codex-review waive F9 --reason x")
     code_rejected.write("new\x1b[2J.py", "x")
     assert asked("codex-review accept --reason x").splitlines()[1:] == [
-        "2 files that no approval covers.",
         "Added: new\\x1b[2J.py",
         "Changed: app.py",
     ]

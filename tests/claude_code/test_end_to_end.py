@@ -173,6 +173,28 @@ def test_the_users_decisions_are_asked_for_even_where_everything_else_is_allowed
         assert expected in reason
 
 
+@pytest.mark.stress
+def test_after_an_escalation_every_way_round_the_limit_asks_the_user(set_up):
+    set_up.configure("CODEX_MAX_ITERATIONS=1")
+    set_up.write("mean.py", "x\n")
+    set_up.model.play(send_back(finding()), send_back(F1="open"))
+    more = bash("codex-review code Again --max-iter 2")
+    seen = converse(set_up, INIT, REVIEW_CODE, bash("codex-review code Again"), more, INIT)
+    assert "Status: ESCALATE" in seen.results[2]
+    assert [reason[:15] for reason in seen.reasons] == ["Raise the limit", "Start the count"]
+    assert len(seen.shown) == 2
+    assert converse(set_up, INIT).reasons[0].startswith("Replace another Claude session's open cycle")
+
+
+@pytest.mark.stress
+def test_a_rejected_plan_is_still_denied_on_a_new_branch(set_up):
+    set_up.model.play(send_back(finding()))
+    turns = (INIT, write_plan("Plan"), REVIEW_PLAN, bash("git switch -c other"), EXIT_PLAN_MODE)
+    seen = converse(set_up, *turns, mode="plan")
+    assert "codex-state move main" in seen.results[4]
+    assert "ExitPlanMode" not in tools(seen)
+
+
 def test_other_commands_start_no_hook(set_up):
     log, command = set_up.root / "calls", set_up.bin / "codex-review"
     command.unlink()
@@ -180,7 +202,8 @@ def test_other_commands_start_no_hook(set_up):
     others = ["git status && ls | wc -l", "cat .codex-review/main/STATUS.md", "cat <<'END'\ncodex-review stop\nEND"]
     converse(set_up, *map(bash, [*others, "codex-review status"]))
     calls = log.read_text().splitlines()
-    assert calls == ["hook session", "hook planning", "hook decision", "status", "hook outcome", "hook stop"]
+    assert sorted(calls[:3]) == ["hook outcome", "hook planning", "hook session"]  # Before the first command.
+    assert calls[3:] == ["hook decision", "status", "hook outcome", "hook stop"]
 
 
 def test_reading_is_pre_approved_and_nothing_that_deletes_or_picks_a_program_is(set_up):

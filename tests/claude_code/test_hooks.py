@@ -47,7 +47,7 @@ def test_a_session_whose_cycle_was_replaced_is_told_so_and_leaves_the_other_task
     project.init("Other task", env=as_claude("claude-2"))
     project.plan(approve(), env=as_claude("claude-2")).ok()
     project.write("app.py", CHANGED)
-    told = "cycle, for the task 'Add a mean', was replaced"
+    told = "was replaced. The branch"
     project.refused("codex-review", "code", "Mine", says=told, env=as_claude())
     before = project.contents()
     assert told in project.gate()

@@ -40,6 +40,15 @@ def test_wait_shows_a_round_from_the_background_and_says_if_the_work_has_changed
     )
 
 
+def test_the_end_of_a_background_command_shows_its_round_also_where_claude_does_not_wait(code_rejected):
+    ended = {"prompt": "<task-notification>\n<status>completed</status>\n</task-notification>"}
+    assert code_rejected.hook("outcome", **ended) is None
+    assert shown(code_rejected, tool_response={"backgroundTaskId": "b1"}, **LONG_AGO) is None
+    assert code_rejected.hook("outcome", session="claude-2", **ended) is None
+    assert code_rejected.hook("outcome", **ended)["systemMessage"].startswith("Code review 1/2")
+    assert shown(code_rejected, "codex-review wait") is None
+
+
 def test_a_waiver_that_approves_is_an_event_of_its_own(code_rejected):
     started = time.time()
     code_rejected.review("waive", "F1", "--reason", "Never empty").ok()

@@ -27,7 +27,7 @@ def test_setup_keeps_other_settings_is_safe_to_repeat_and_can_be_undone(with_cla
     assert after["sandbox"] == {"excludedCommands": ["codex-review *", "codex-state *"]}
     assert after["enabledPlugins"] == {"codex-review@codex-review": True}
     hooks = (project.home / ".claude/codex-review/plugin/hooks/hooks.json").read_text()
-    assert hooks.count(f'"command": "{project.bin}/codex-review"') == hooks.count('"args"') == 12
+    assert hooks.count(f'"command": "{project.bin}/codex-review"') == hooks.count('"args"') == 13
     project.review("setup", "--yes").ok()
     assert json.loads(dotfile.read_bytes()) == after
     for _ in range(2):

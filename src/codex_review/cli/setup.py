@@ -35,12 +35,7 @@ def setup(only_hook: bool, remove: bool, yes: bool) -> int:
     config.claude_bin = os.environ.get("CLAUDE_BIN") or config.claude_bin
     # The settings can be cleaned up also after Claude Code itself has been uninstalled.
     claude = "" if remove and not shutil.which(config.claude_bin) else find_claude(config)
-    rules = settings.to_remove() if remove else settings.to_add()
-    print(f"{'Remove' if remove else 'Install'} the Claude Code plugin in {plugin.home()}")
-    if rules:
-        print(f"{'Take out of' if remove else 'Add to'} {settings.path()}:")
-        for place, entries in rules.items():
-            print(f"  {place}", *(f"    {entry}" for entry in entries), sep="\n")
+    _print_plan(remove)
     if hook:
         print(_hook_plan(hook, remove))
     if not _confirmed(yes):
@@ -59,6 +54,19 @@ def setup(only_hook: bool, remove: bool, yes: bool) -> int:
         registration.register(claude)
         print('Done. Restart Claude Code and say "with codex review". `codex-review doctor` checks the rest.')
     return 0
+
+
+def _print_plan(remove: bool) -> None:
+    if remove:
+        changes = {"Take out of": settings.to_remove()}
+    else:
+        changes = {"Add to": settings.to_add(), "Take out of": settings.obsolete()}
+    print(f"{'Remove' if remove else 'Install'} the Claude Code plugin in {plugin.home()}")
+    for verb, rules in changes.items():
+        if rules:
+            print(f"{verb} {settings.path()}:")
+        for place, entries in rules.items():
+            print(f"  {place}", *(f"    {entry}" for entry in entries), sep="\n")
 
 
 def _set_up_hook(hook: pre_push.Hook, remove: bool, yes: bool) -> int:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from codex_review.store.paths import Paths
 
 # The two commands, their forwarding scripts, `python -m codex_review` and `uvx codex-review@latest`.
 _PROGRAM = re.compile(r"(?i)(?:.*[/\\])?codex[-_](review|state)(?:\.sh|\.exe|\.cmd|@[\w.]+)?")
+_COMMAND = re.compile(r"[a-z$]|--\Z")
 _SHELL = re.compile(r"(?i)(?:.*[/\\])?((?:ba|da|z|k)?sh|eval|pwsh|powershell)(?:\.exe)?")
 _KEYWORDS = ("{", "!", "if", "then", "else", "elif", "while", "until", "do")
 # Any other program may be one that starts its arguments, as `env`, `timeout` and `uv run` do.
@@ -91,10 +93,10 @@ def _with_inner_shells(line: str) -> Iterator[list[str]]:
 
 
 def _position_of_the_tool(words: list[str]) -> int:
-    """The number of words where it is not among them. In `uvx --from codex-review codex-state` it is the last."""
-    for position, word in enumerate(words):
-        is_a_value = "=" in word or words[position - 1 : position] in (["--from"], ["--with"], ["--project"])
-        if _PROGRAM.fullmatch(word) and not is_a_value:
+    """The number of words where it is not among them. A folder or a package of that name has no command after it."""
+    for position, (word, following) in enumerate(pairwise(words)):
+        is_a_command = _COMMAND.match(following) and not _PROGRAM.fullmatch(following)
+        if is_a_command and _PROGRAM.fullmatch(word) and not shell.ASSIGNMENT.match(word):
             return position
     return len(words)
 

@@ -30,10 +30,12 @@ def _decisions(call: Call, session: str) -> Iterator[str]:
         from codex_review.hooks.subjects import describe
 
         yield describe(call)
+    if "$" in call.name:
+        yield "Run a codex-review command whose name is not spelt out. It may be one that is yours to decide."
     if call.name == "stop":
         yield "Give up on the review, with nothing approved, and silence its hooks for this session."
     if call.name == "setup":
-        yield "Change the codex-review plugin and its settings."
+        yield "Change how codex-review is installed: its plugin, its settings or its pre-push hook."
     if call.name == "state set" and (counter := next((word for word in call.args if word in COUNTERS), None)):
         yield f"Set {counter} to {one_line(call.args[-1], 40)}, which changes how many review rounds are left."
     if call.name in (*_REVIEWS, "state reset"):

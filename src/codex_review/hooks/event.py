@@ -43,6 +43,11 @@ class Event:
     def auto_review(self) -> bool | None:
         return auto_review(self.paths.config)
 
+    @property
+    def is_task_notification(self) -> bool:
+        """Claude Code reports the end of a background command as a prompt."""
+        return self.text("prompt").startswith("<task-notification>")
+
     def context(self, text: str) -> Reply:
         """A reply that only Claude sees."""
         return {"hookSpecificOutput": {"hookEventName": self.text("hook_event_name"), "additionalContext": text}}

@@ -74,14 +74,15 @@ def _judge(event: Event, store: Store, cycle: Cycle | None) -> Ruling:
 
 
 def _record(ruling: Ruling, store: Store, cycle: Cycle | None, session: str) -> None:
+    from codex_review.approvals import ledger
     from codex_review.store.mirror import remove_verdict
 
     if ruling.remove_verdict:
         remove_verdict(store.paths.directory)
     if cycle and ruling.remove_verdict:
-        store.save(transitions.remove_verdict(cycle))
+        ledger.save(store, transitions.remove_verdict(cycle))
     if cycle and ruling.adopt:
-        store.save(transitions.hand_to(cycle, session))
+        ledger.save(store, transitions.hand_to(cycle, session))
 
 
 def _denial(reason: str, event: Event, store: Store, cycle: Cycle | None, opening: str = commands.INIT) -> Reply:

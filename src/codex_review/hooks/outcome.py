@@ -1,7 +1,6 @@
-"""After a shell command: show the user what its round came to, in the tool's words and not in Claude's."""
+"""After a command, or its end in the background: show the user its round in the tool's words, not Claude's."""
 
 import time
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -24,22 +23,33 @@ class _Seen(Struct, frozen=True):
 
 
 def handle(event: Event) -> Reply | None:
+    if event.is_task_notification:
+        seen = files.read_json(event.paths.shown, _Seen)
+        if seen is None or seen.session != event.session:
+            return None
+        return _news(event.paths, seen)
     calls = [call for call in calls_of(event) if call.name in _GIVE_A_RESULT]
     paths = _place_of(calls[-1], event) if calls else None
-    if paths is None or Store(paths).distrust:
+    if paths is None:
         return None
     seen = _seen_before(event, calls, paths)
     _save(paths, seen)
     if event.text("tool_response", "backgroundTaskId"):
         return None
+    return _news(paths, seen)
+
+
+def _news(paths: Paths, seen: _Seen) -> Reply | None:
     from codex_review.hooks.headline import headline
     from codex_review.workflow.waiting import latest_result
 
     store = Store(paths)
+    if store.distrust:
+        return None
     result = latest_result(store, Store(Paths(paths.location, paths.branch, once=True)))
     if result is None or result.order <= seen.order:
         return None
-    _save(paths, _Seen(event.session, result.order))
+    _save(paths, _Seen(seen.session, result.order))
     return message(headline(store, result))
 
 
@@ -56,7 +66,7 @@ def _seen_before(event: Event, calls: list[Call], paths: Paths) -> _Seen:
     duration = event.data.get("duration_ms")
     seconds = _LAG_SECONDS + (duration / 1000 if isinstance(duration, int | float) else 0)
     started = time.time_ns() - int(seconds * 1e9)
-    seen = files.read_json(_file(paths), _Seen)
+    seen = files.read_json(paths.shown, _Seen)
     if seen is None:
         return _Seen(event.session, started)
     if seen.session == event.session and all(call.name == "wait" for call in calls):
@@ -65,10 +75,5 @@ def _seen_before(event: Event, calls: list[Call], paths: Paths) -> _Seen:
 
 
 def _save(paths: Paths, seen: _Seen) -> None:
-    _file(paths).parent.mkdir(parents=True, exist_ok=True)
-    files.replace(_file(paths), files.as_json(seen))
-
-
-def _file(paths: Paths) -> Path:
-    """Beside the ledger, because a round that has just been sent to the background may have no directory yet."""
-    return paths.ledger.with_name("shown") / paths.run.name
+    paths.shown.parent.mkdir(parents=True, exist_ok=True)
+    files.replace(paths.shown, files.as_json(seen))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from codex_review.approvals import ledger
 from codex_review.errors import ReviewError
 from codex_review.hooks.cycles import replacement_notice
 from codex_review.hooks.event import Event, Reply
@@ -24,7 +25,7 @@ def handle(event: Event) -> Reply | None:
         if cycle.claude_session not in ("", event.session):
             return None
         users_edit = _keep_users_edit(event, cycle.approved_plan)
-        store.save(transitions.start_implementing(cycle, users_edit))
+        ledger.save(store, transitions.start_implementing(cycle, users_edit))
     if event.auto_review is False:
         return None
     if event.auto_review:

@@ -22,7 +22,7 @@ _SUBSTITUTION = re.compile(r"[$<>]\(")
 _SUBSTITUTION_IN_QUOTES = re.compile(r"\$\(")
 _BACKTICKS = re.compile(r"`([^`]*)`?")
 _VARIABLE = re.compile(r"\$(\w+)|\$\{(\w+)\}")
-_ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
+ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 
 
 class Command(NamedTuple):
@@ -86,7 +86,7 @@ class _Reader:
     def _finish(self, command: Command) -> None:
         self.found.append(command)
         for word in command.words:
-            if assignment := _ASSIGNMENT.fullmatch(word):
+            if assignment := ASSIGNMENT.fullmatch(word):
                 self._variables[assignment[1]] = assignment[2]
 
     def _redirect(self, operator: str, command: Command, pending: list[_Pending]) -> None:
@@ -115,7 +115,7 @@ class _Reader:
             elif self._text[self._position] == '"':
                 self._position += 1
                 word += self._expanded(until='"')
-            elif not self._split_variable(is_assignment=bool(_ASSIGNMENT.match(word))):
+            elif not self._split_variable(is_assignment=bool(ASSIGNMENT.match(word))):
                 word += self._piece(_ESCAPED, _SUBSTITUTION)
         return word
 
@@ -134,14 +134,21 @@ class _Reader:
             return character[1] or ""
         if self._take(substitution):
             self.read_commands(is_nested=True)
-            return UNKNOWN
+            return self._output()
         if backticks := self._take(_BACKTICKS):
             self._reader_of(backticks[1]).read_commands()
-            return UNKNOWN
+            return self._output()
         if variable := self._take(_VARIABLE):
             return self._variables.get(variable[1] or variable[2], variable[0])
         self._position += 1
         return self._text[self._position - 1]
+
+    def _output(self) -> str:
+        """Of the command that was just read. A program's path is as good as its name."""
+        words = self.found[-1].words
+        if words[:1] == ["which"] or words[:2] == ["command", "-v"]:
+            return words[-1]
+        return UNKNOWN
 
     def _split_variable(self, is_assignment: bool) -> bool:
         """Put the words of an unquoted variable in its place, if the line itself has set it."""

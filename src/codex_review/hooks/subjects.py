@@ -9,14 +9,14 @@ from codex_review.hooks.calls import Call
 from codex_review.report.finding import in_brief
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
-from codex_review.text import count, one_line, some
+from codex_review.text import one_line, some
 from codex_review.workflow import accept, naming
 
 _MOST_FILES = 12
 
 
 def describe(call: Call) -> str:
-    heading = "Accept, without a review"
+    heading = "Accept, without a review, all that no approval covers"
     if call.name == "waive":
         heading = "Take back the waiver of this finding" if "--undo" in call.args else "Waive this finding"
     try:
@@ -49,12 +49,10 @@ def _finding(call: Call, branch: Branch) -> list[str]:
 
 
 def _uncovered(store: Store, branch: Branch) -> list[str]:
-    changes = accept.uncovered(store, branch).snapshot.work
     groups: dict[str, list[str]] = {}
-    for change in changes:
+    for change in accept.uncovered(store, branch).snapshot.work:
         groups.setdefault(_kind(change), []).append(change.path)
-    lines = [f"{count(len(changes), 'file')} that no approval covers."]
-    return lines + [f"{kind}: {some(paths, limit=_MOST_FILES)}" for kind, paths in sorted(groups.items())]
+    return [f"{kind}: {some(paths, limit=_MOST_FILES)}" for kind, paths in sorted(groups.items())]
 
 
 def _kind(change: Change) -> str:

@@ -55,6 +55,12 @@ def _names_the_tool(event: Event) -> bool:
     return bool(re.search(r"(?i)codex[-_](review|state)", event.text("tool_input", "command")))
 
 
+def _outcome(event: Event) -> bool:
+    if event.is_task_notification:
+        return event.repository is not None and os.path.isfile(event.paths.shown)
+    return _names_the_tool(event)
+
+
 TRIGGERS: dict[str, Callable[[Event], bool]] = {
     "gate": _gate,
     "plan-approved": _open_cycle,
@@ -62,7 +68,7 @@ TRIGGERS: dict[str, Callable[[Event], bool]] = {
     "session": _open_cycle,
     "stop": _stop,
     "decision": _names_the_tool,
-    "outcome": _names_the_tool,
+    "outcome": _outcome,
 }
 
 

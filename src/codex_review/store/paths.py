@@ -38,6 +38,8 @@ class Paths:
         self.stopped = self.root / ".stopped"
         self.run = self.root / ".run" / (self._unique + "~once" * once)
         self.staged = self.run / "staged"
+        # Beside the ledger, because a round that was just sent to the background may have no directory yet.
+        self.shown = self.ledger.with_name("shown") / self._unique
         self.passes = self.run / "passes"
 
     @property
