@@ -133,6 +133,17 @@ def test_a_task_that_a_later_review_covered_again_is_still_told(repo):
     assert "The mean" not in markdown(repo).text
 
 
+def test_a_waiver_from_a_dropped_task_is_told_while_its_code_is_there(cycle):
+    cycle.code(send_back(finding("Divides by zero", **AT_DIVISION)))
+    cycle.init("Start again")
+    assert "OPEN, with 1 blocker" in markdown(cycle).text
+    cycle.review("waive", "F1", "--reason", "Never empty").ok()
+    cycle.approve_code()
+    assert re.search("APPROVED, with 1 waiver.*Never empty", markdown(cycle).text)
+    cycle.write("app.py", APP + "# No mean\n")
+    assert "Never empty" not in markdown(cycle).text
+
+
 def test_the_headline_is_never_greener_than_check(repo):
     repo.git("switch", "-c", "mean")
     repo.init()

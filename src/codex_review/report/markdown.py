@@ -14,6 +14,10 @@ from codex_review.workflow.tasks import Task
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM_BYTES = 55_000
 _EVENTS_SHOWN = 6
+# The `@` in a finding's key is none of them.
+_TRIGGERS = re.compile(
+    r"(?i)((?!(?<=\d)@[0-9a-f]{8}(?![\w.\\-]))@(?=[\w\\])|[#!](?=\d)|:(?=//|[a-z+][\w\\+-]*:)|\bwww(?=\.)|\bGH(?=-\d))"
+)
 
 
 class _Rank(IntEnum):
@@ -149,7 +153,9 @@ def _task(task: Task, name: str) -> Iterator[_Piece]:
         yield _Piece(_Rank.TASK, heading, f"Started {summary.moment(cycle.started_at)}.\n")
     for stage in task.stages:
         done = stage.round
-        verdict = "approved" if done.verdict == "APPROVED" else f"changes requested ({_text(', '.join(done.blockers))})"
+        verdict = summary.verdict(task, done)
+        if done.blockers:
+            verdict += f" ({_text(', '.join(done.blockers))})"
         yield _Piece(_Rank.ROUND, heading, f"- **{summary.stage_name(stage)}:** {verdict}. {_text(done.summary, 1000)}")
         for line in (*note.pass_lines(done), *note.candidates(done)):
             yield _Piece(_Rank.CANDIDATE, heading, f"  - {_text(line)}")
@@ -182,5 +188,4 @@ def _lines(text: str, limit: int) -> str:
 def _text(text: str, limit: int = 600) -> str:
     """No markup, and nothing that a forge would turn into a link, a mention, an emoji or a closed issue."""
     escaped = re.sub(r"[\\`*_\[\]<>|~&!$#]", r"\\\g<0>", one_line(text, limit))
-    triggers = r"(?i)(@(?=[\w\\])|[#!](?=\d)|:(?=//|[a-z+][\w\\+-]*:)|\bwww(?=\.)|\bGH(?=-\d))"
-    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", re.sub(triggers, "\\1\u200b", escaped))
+    return re.sub(r"^(\d*)([-+.)=])", r"\1\\\2", _TRIGGERS.sub("\\1\u200b", escaped))

@@ -187,6 +187,12 @@ def stage_name(stage: Stage) -> str:
     return f"{stage.round.phase.capitalize()} {stage.position}"
 
 
+def verdict(task: Task, done: Round) -> str:
+    if done.verdict != "APPROVED":
+        return "Changes requested"
+    return "No blocker" if task.cycle.once else "Approved"
+
+
 def stage_of(task: Task, event: Event) -> Stage | None:
     return task.stages[event.round - 1] if 0 < event.round <= len(task.stages) else None
 

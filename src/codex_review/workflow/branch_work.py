@@ -1,6 +1,7 @@
 """What a branch holds, for its report: the size of its change, and the cycles in which that was reviewed."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.coverage import Coverage
-from codex_review.approvals.tracing import Edits
+from codex_review.approvals.tracing import Edits, is_present, is_touched
 from codex_review.approvals.versions import changes_of
 from codex_review.git.blobs import blob_of
 from codex_review.git.hunks import follow_line, hunks
@@ -69,24 +70,34 @@ def present_line(branch: Branch, found: Coverage, finding: Finding) -> int | Non
 
 
 def cycles_behind(paths: Paths, branch: Branch, found: Coverage, known: str) -> Iterator[tuple[Cycle, Path | None]]:
-    """Those of the approvals and blockers, except the one with the id `known`, each with its directory if any."""
-    latest = branch.ledger.findings()
+    """Those of the approvals, blockers and waivers, but for the one with the id `known`. Each with its directory."""
+    latest = {key: each.finding for key, each in branch.ledger.findings().items()}
     steps = [each.step for each in found.approvals] + _reviewed_again(branch, found)
     wanted = {step.cycle for step in steps}
     entries = [each for each in branch.ledger.entries.values() if each.id in wanted | {known}]
     told = {finding.key for entry in entries for finding in entry.findings}
-    wanted |= {_holder(branch, each.key) for each in found.blockers if each.key not in told}
+    untold = [each for each in latest.values() if each.status == "waived" and each.key not in told]
+    standing = [*found.blockers, *_about(branch, found, untold)]
+    wanted |= {_holder(branch, each.key) for each in standing if each.key not in told}
     entries = [each for each in branch.ledger.entries.values() if each.id in wanted - {known}]
     stored = _stored(paths, entries)
     for entry in entries:
         cycle, directory = stored.get(entry.id) or (_as_cycle(entry), None)
-        yield transitions.follow_decisions(cycle, {key: each.finding for key, each in latest.items()}), directory
+        yield transitions.follow_decisions(cycle, latest), directory
 
 
 def _holder(branch: Branch, key: str) -> str:
     """The latest cycle that has a finding."""
     entries = [each for each in branch.ledger.entries.values() if any(one.key == key for one in each.findings)]
-    return max(reversed(entries), key=lambda entry: entry.start is not None).id
+    return max(reversed(entries), key=lambda entry: (entry.start is not None, entry.reviewed > 0)).id
+
+
+def _about(branch: Branch, found: Coverage, findings: list[Finding]) -> list[Finding]:
+    """Those whose code is in the change. One that was waived in a dropped cycle is a caveat of no approval."""
+    edits = Edits(branch.blobs, found.changes)
+    committed = partial(branch.committed_blobs, found.point.commit, found.head)
+    traced = [(each, each.trace) for each in findings if each.trace and is_touched(each.trace, edits)]
+    return [each for each, trace in traced if is_present(trace, edits, branch.name, committed)]
 
 
 def _reviewed_again(branch: Branch, found: Coverage) -> list[Step]:
@@ -127,6 +138,7 @@ def _as_cycle(entry: Entry) -> Cycle:
         branch=entry.branch,
         task_description=entry.task,
         started_at=entry.started_at,
+        once=entry.once,
         calibrated=entry.calibrated,
         closed=entry.ending == "approved",
         approvals=entry.steps,
