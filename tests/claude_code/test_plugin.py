@@ -58,7 +58,7 @@ def test_every_command_line_in_the_skill_runs(set_up):
             set_up.review("code", "Work").ok()
         if "repro" in block:
             set_up.write("src/new.py", "x = 2\n")
-            set_up.model.script = [send_back(finding("Three", "minor", proof="grep 3 src/new.py"))]
+            set_up.model.script = [send_back(finding("Three", proof="grep 3 src/new.py"))]
             set_up.review("code", "Work").ok()
             set_up.write("src/new.py", "x = 3\n")
         if "accept" in block:
@@ -74,5 +74,7 @@ def test_every_command_line_in_the_skill_runs(set_up):
             set_up.review("code", "Work").ok()
         done = set_up.run("bash", "-ec", block.replace("PLAN_FILE", str(set_up.plan_file)))
         assert done.code == 0, block + done.text
-        if "Status: APPROVED" in done.out:
+        if "repro" in block:
+            set_up.review("waive", "F3", "--reason", "To go on").ok()
+        if "repro" in block or "APPROVED" in done.out:
             set_up.state("reset").ok()
