@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from codex_review.model.verdict import STANDINGS
 from codex_review.report import note, summary
-from codex_review.text import clip, count, one_line, printable
+from codex_review.text import clip, count, inert, one_line
 from codex_review.workflow.reporting import Listed, Report
 from codex_review.workflow.tasks import Task
 
@@ -176,7 +176,7 @@ def _name(name: str) -> str:
 
 def _fenced(text: str, limit: int) -> str:
     """A forge leaves a code block as it is."""
-    text = printable(clip(text.strip("\n"), limit))
+    text = inert(clip(text.strip("\n"), limit))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}\n{text}\n{fence}"
 
