@@ -1,3 +1,5 @@
+import pytest
+
 from testbed.replies import approve, finding, send_back
 from tests.project import APP, CHANGED
 from tests.team.steps import DIVISION, division, edit, listed, titles
@@ -69,6 +71,7 @@ def test_an_id_that_could_mean_two_findings_is_refused(cycle):
     cycle.refused("codex-review", "waive", "F1@nope", "--undo", says="findings --waived")
 
 
+@pytest.mark.stress
 def test_a_blocker_is_waived_from_another_branch_or_after_its_cycle_is_pruned(published):
     published.init()
     published.write("app.py", CHANGED)
@@ -77,6 +80,7 @@ def test_a_blocker_is_waived_from_another_branch_or_after_its_cycle_is_pruned(pu
     published.review("accept", "--reason", "Mine").ok()
     published.git("switch", "main")
     first, second = (each["id"] for each in listed(published))
+    published.refused("codex-review", "waive", "F1", "--reason", "Fine", says="no finding F1")
     assert "on feature" in published.review("waive", first, "--reason", "Never empty").ok().out
     published.git("switch", "feature")
     assert [each["key"] for each in published.review("check", "--json").json["blockers"]] == [second]
@@ -109,6 +113,10 @@ def test_taking_a_waiver_back_fails_every_approval_that_rests_on_it(published):
     edit(published, DIVISION, f"{DIVISION} if prices else 0", name="app.py")
     assert published.code(approve(F1="fixed")).status == "APPROVED"
     assert [published.review("check", *args).code for args in ([], ["feature"])] == [0, 1]
+    published.git("switch", "--force", "feature")
+    (restored,) = listed(published)
+    published.review("waive", restored["id"], "--reason", "Here it is never empty").ok()
+    published.review("check").ok()
 
 
 def test_a_finding_on_a_plan_is_listed_until_the_plan_is_given_up(cycle):

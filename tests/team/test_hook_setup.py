@@ -51,7 +51,14 @@ def hooks(project):
 
 @pytest.mark.parametrize(
     "existing",
-    [a_shell_script, another_language, a_link, a_folder_of_its_own, a_stand_in_for_husky, a_stand_in_for_pre_commit],
+    [
+        a_shell_script,
+        another_language,
+        *(
+            pytest.param(each, marks=pytest.mark.stress)
+            for each in (a_link, a_folder_of_its_own, a_stand_in_for_husky, a_stand_in_for_pre_commit)
+        ),
+    ],
 )
 def test_an_existing_hook_still_gets_the_refs_and_is_restored(published, existing):
     existing(published)
@@ -86,6 +93,7 @@ def test_it_asks_first_and_holds_for_every_worktree_with_no_path(published):
     assert hooks(published) == before
 
 
+@pytest.mark.stress
 def test_a_hook_that_is_switched_off_stays_off_and_one_that_refuses_still_refuses(published):
     file = published.write(".git/hooks/pre-push", "#!/bin/sh\nexit 1\n")
     published.run(*SETUP).ok()
@@ -96,6 +104,7 @@ def test_a_hook_that_is_switched_off_stays_off_and_one_that_refuses_still_refuse
     assert published.run("git", "push", "origin", "feature:copy").code == 1
 
 
+@pytest.mark.stress
 def test_a_tracked_hook_holds_no_local_path_and_binds_no_teammate(published):
     executable(published, ".githooks/pre-push", SHELL)
     published.git("config", "core.hooksPath", ".githooks")
@@ -109,6 +118,7 @@ def test_a_tracked_hook_holds_no_local_path_and_binds_no_teammate(published):
     published.git("push", cwd=theirs)
 
 
+@pytest.mark.stress
 def test_a_global_hook_binds_only_the_repositories_that_asked(published):
     published.git("config", "--global", "core.hooksPath", "~/hooks")
     other = clone(published, "other")

@@ -53,6 +53,7 @@ def test_a_repeat_blocks_if_it_is_graver_or_in_other_code_or_the_waived_code_has
     assert "Never empty" not in waived.model.prompt
 
 
+@pytest.mark.stress
 def test_what_the_reviewer_is_told_has_a_size_limit(cycle):
     many = [OLD_HOLE | {"title": f"Hole {number} " + "x" * 150} for number in range(80)]
     cycle.code(approve(*many))

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from testbed.installing import CHECKOUT
 from testbed.replies import finding, send_back
 from tests.project import CHANGED
@@ -54,6 +56,7 @@ def test_what_another_remote_branch_has_still_needs_an_approval_to_reach_the_tar
     published.git("push", "origin", "feature:main")
 
 
+@pytest.mark.stress
 def test_a_force_push_passes_after_a_clean_rebase_but_not_after_an_edit_or_a_rejection(published):
     hook(published)
     edit(published, "line 30", "line thirty")
@@ -100,6 +103,7 @@ def test_a_first_push_and_pushes_by_url_are_examined_from_what_the_remote_has(re
     repo.git("push", "../origin.git", "main")
 
 
+@pytest.mark.stress
 def test_a_fork_may_catch_up_with_upstream_but_not_the_other_way(published):
     published.git("clone", "--bare", "../origin.git", "../upstream.git")
     published.git("remote", "add", "upstream", "../upstream.git")
@@ -116,7 +120,20 @@ def test_a_fork_may_catch_up_with_upstream_but_not_the_other_way(published):
 
 def test_input_that_is_not_gits_is_refused(repo):
     repo.refused("codex-review", "pre-push", "origin", stdin=b"main\xff\x1b[2J\n", says="not what git gives")
+    unknown = f"HEAD {'a' * 40} refs/heads/main {'0' * 40}\n".encode()
+    repo.refused("codex-review", "pre-push", "origin", stdin=unknown, says="does not have")
     repo.review("pre-push", "origin").ok()
+
+
+@pytest.mark.stress
+def test_with_no_known_target_the_work_begins_at_what_the_remote_has(published):
+    published.git("branch", "-m", "main", "production")
+    published.git("push", "origin", "production")
+    published.git("update-ref", "-d", "refs/remotes/origin/main")
+    hook(published)
+    published.write("app.py", CHANGED)
+    published.commit()
+    assert "modified: app.py\nThey" in published.run("git", "push", "origin", "feature").out
 
 
 def test_the_pre_commit_entry_checks_the_commit_that_is_pushed(published):

@@ -119,6 +119,20 @@ def test_two_peoples_notes_merge_and_one_builds_on_the_others(published):
     assert published.git("for-each-ref", "--format=%(refname)", "refs/notes", cwd=third) == REF
 
 
+@pytest.mark.stress
+def test_where_the_remote_does_not_answer_the_printed_commands_merge_the_notes(published):
+    theirs = clone(published, "theirs")
+    published.git("notes", "--ref", REF, "add", "-m", "Theirs", cwd=theirs)
+    published.git("push", "origin", REF, cwd=theirs)
+    published.write("app.py", CHANGED)
+    accept_and_commit(published)
+    away = (published.root / "origin.git").rename(published.root / "away")
+    commands = re.findall(r"^  (git .*)", published.review("share").ok().out, re.MULTILINE)
+    away.rename(published.root / "origin.git")
+    published.run("sh", "-ec", "\n".join(commands)).ok()
+    assert len(published.git("notes", "--ref", REF, "list", cwd=published.root / "origin.git").splitlines()) == 2
+
+
 def test_what_is_not_covered_is_not_shared_and_a_local_blocker_outranks_a_note(published):
     published.write("app.py", CHANGED)
     published.commit()

@@ -22,9 +22,12 @@ def share(revision: str, as_json: bool) -> int:
     """
     outcome = sharing.share(open_store(), revision)
     if as_json:
-        print_json(shared_data(outcome.found) | {"push": outcome.push})
+        print_json(shared_data(outcome.found) | {"push": outcome.push, "merge": outcome.merge})
     elif outcome.push:
         say("\n".join(shared_lines(outcome.found)))
+        if outcome.merge:
+            say("The remote's notes could not be fetched. If it has any, merge them before you push:")
+            print(f"  {file_name(outcome.merge)}")
         print(f"The note is written. To publish it:\n  {file_name(outcome.push)}")
     else:
         say("\n".join(["No note was written.", *shared_lines(outcome.found)]))

@@ -1,8 +1,11 @@
 """The notes under `refs/notes/codex-review`. Each is a set of lines, so that any two merge."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from msgspec import Struct
 
 from codex_review.git.command import Git
 from codex_review.git.remotes import connected
@@ -10,6 +13,12 @@ from codex_review.git.remotes import connected
 REF = "refs/notes/codex-review"
 
 _IDENTITY = ("GIT_AUTHOR_", "GIT_COMMITTER_")
+
+
+class Incoming(Struct, frozen=True):
+    # A temporary ref with a remote's notes. None where it has none, or where fetching them has failed.
+    ref: str | None = None
+    has_failed: bool = False
 
 
 def listed(git: Git, ref: str = REF) -> list[tuple[str, str]]:
@@ -31,17 +40,25 @@ def merge(git: Git, other: str) -> None:
 
 
 @contextmanager
-def fetched(git: Git, remote: str | None) -> Iterator[str | None]:
-    """A temporary ref with the remote's notes. None where it has none, or does not answer."""
-    ref = f"{REF}-incoming-{os.getpid()}"
+def fetched(git: Git, remote: str | None) -> Iterator[Incoming]:
+    if remote is None:
+        yield Incoming()
+        return
+    git, ref = connected(git), f"{REF}-incoming-{os.getpid()}"
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--refmap=")
-    if remote is None or connected(git).maybe("fetch", *options, "--", remote, f"+{REF}:{ref}") is None:
-        yield None
+    if git.maybe("fetch", *options, "--", remote, f"+{REF}:{ref}") is None:
+        yield Incoming(has_failed=git.maybe("ls-remote", "--", remote, REF) != "")
         return
     try:
-        yield ref
+        yield Incoming(ref)
     finally:
         git.run("update-ref", "-d", ref)
+
+
+def commands_to_merge(remote: str) -> str:
+    """What `fetched` and `merge` do, for a user whose remote asks for a password."""
+    fetch = shlex.join(["git", "fetch", remote, f"+{REF}:{REF}-remote"])
+    return f"{fetch} && git notes --ref {REF} merge -s cat_sort_uniq {REF}-remote"
 
 
 def _as_user(git: Git) -> Git:

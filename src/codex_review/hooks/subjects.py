@@ -10,7 +10,7 @@ from codex_review.report.finding import in_brief
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 from codex_review.text import one_line, some
-from codex_review.workflow import accept, naming
+from codex_review.workflow import accept, waive
 
 _MOST_FILES = 12
 
@@ -33,15 +33,15 @@ def _subject(call: Call) -> list[str]:
     store = Store(Paths(location, call.branch))
     with open_branch(store, store.load()) as branch:
         if call.name == "waive":
-            return _finding(call, branch)
+            return _finding(call, store, branch)
         return _uncovered(store, branch)
 
 
-def _finding(call: Call, branch: Branch) -> list[str]:
+def _finding(call: Call, store: Store, branch: Branch) -> list[str]:
     reasons = call.values("--reason")
     names = [word for word in call.args if not word.startswith("-") and word not in reasons]
     name = next(iter(names or reasons), "")
-    known = naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if "--undo" in call.args else "open")
+    known = waive.to_decide(store, branch, name, undo="--undo" in call.args)
     lines = [in_brief(branch.named(known.finding)).removeprefix("- ")]
     if known.finding.scenario:
         lines.append(f"Scenario: {one_line(known.finding.scenario, 400)}")

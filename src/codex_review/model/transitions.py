@@ -180,8 +180,8 @@ def follow_decisions(cycle: Cycle, latest: Mapping[str, Finding]) -> Cycle:
         moment = Moment(copy.history[-1].at, copy.order)
         if (finding.status, copy.status) == ("open", "waived"):
             cycle = waive(cycle, finding, copy.ruling(), moment)
-        elif (finding.status, copy.status) == ("waived", "open"):
-            cycle = take_back_waiver(cycle, finding, copy.history[-1].text, moment)
+        elif finding.status == "waived" and copy.status in ("open", "fixed") and copy.said("reopened"):
+            cycle = take_back_waiver(cycle, finding, copy.said("reopened")[-1], moment)
     given = cycle.verdict
     if given and given.subject and given.status != verdict.decide(cycle, given.phase):
         return remove_verdict(cycle)

@@ -42,7 +42,8 @@ def candidates(name: str, branch: str, cycle: Cycle | None, ledger: Ledger, stat
     keys = dict.fromkeys(each.key for each in shown if each.id == number.upper())
     if keys:
         return [known[key] for key in keys]
-    return [each for each in known.values() if (each.finding.id, each.finding.status) == (number.upper(), status)]
+    earlier = [each for each in known.values() if each.entry.branch == branch]
+    return [each for each in earlier if (each.finding.id, each.finding.status) == (number.upper(), status)]
 
 
 def last_shown(branch: str, cycle: Cycle | None, ledger: Ledger) -> list[Finding]:

@@ -24,6 +24,7 @@ from codex_review.workflow.standing import Question, Standing
 
 # What is pushed is named as the user typed it, which may hold spaces.
 _LINE = re.compile(r"(.+) ([0-9a-f]{40,64}) ([^ ]+) ([0-9a-f]{40,64})")
+_MOST_BRANCHES = 500
 _NO_REVIEW = (
     "No commit in this history has been reviewed. If it is older than your reviews, "
     "the user can publish it once with `git push --no-verify`."
@@ -71,30 +72,39 @@ def examine_push(store: Store, remote: str, url: str, updates: Sequence[Update])
         return []
     git = Git(store.paths.location.root)
     there = _commits_on_remote(git, remote, url, updates)
-    commits = remotes.commits_of(git, (each.new for each in sent))
-    added = set(ancestry(git, commits.values(), there.values()))
+    commits = _pushed_commits(git, sent)
     base_branch = load_config(store.paths.config).base_branch
+    # No branch is named, since one that tracks only itself has published nothing by being pushed.
+    target = find_target(git, "HEAD", base_branch)
+    elsewhere = target.refs if target and target.is_remote else []
+    added = set(ancestry(git, commits.values(), [*there.values(), *elsewhere]))
     examined = []
     for update in sent:
         commit = commits.get(update.new)
-        if commit is None or (commit not in added and not update.ref.startswith("refs/heads/")):
-            continue
-        revision = name_for(git, update.source, commit)
-        name = standing.branch_named(git, revision)
-        target = find_target(git, name or store.paths.branch, base_branch)
         is_to_target = target is not None and update.ref == f"refs/heads/{target.branch}"
-        if commit not in added and not is_to_target:
+        if commit is None or not (commit in added or is_to_target):
             continue
-        published = _published(target, remote, there, is_to_target)
-        if published is None and update.ref in there:
-            published = Target(update.ref.removeprefix("refs/heads/"), [there[update.ref]])
+        published = _published(target, remote, there, is_to_target) or _shared_history(git, commit, update.ref, there)
+        revision = _name_for(git, update.source, commit)
         store.require_trusted()
-        with open_branch(store, store.load(), name) as branch:
+        with open_branch(store, store.load(), standing.branch_named(git, revision)) as branch:
             examined.append(_examine(store, branch, update.ref, revision, commit, published, base_branch))
     return examined
 
 
-def name_for(git: Git, source: str, commit: str) -> str:
+def _pushed_commits(git: Git, sent: Sequence[Update]) -> dict[str, str]:
+    """A tag of a blob or a tree has none."""
+    commits = remotes.commits_of(git, (each.new for each in sent))
+    for update in sent:
+        if update.new not in commits and git.maybe("cat-file", "-e", update.new) is None:
+            raise ReviewError(
+                f"The repository in {git.root} does not have {update.new[:12]}, which is being pushed.",
+                "Push from inside the checkout that has it.",
+            )
+    return commits
+
+
+def _name_for(git: Git, source: str, commit: str) -> str:
     """The branch or tag that is pushed, where it still names this commit."""
     name = standing.branch_named(git, source) or source.removeprefix("refs/tags/")
     return next((each for each in (name, source) if git.commit(each) == commit), commit)
@@ -125,6 +135,14 @@ def _published(target: Target | None, remote: str, there: dict[str, str], is_to_
     if tip := there.get(f"refs/heads/{target.branch}"):
         tips.append(tip)
     return Target(target.branch, tips) if tips else None
+
+
+def _shared_history(git: Git, commit: str, ref: str, there: dict[str, str]) -> Target | None:
+    """With no target, the work begins where it leaves the ref that is pushed to, or else the remote's branches."""
+    branches = [tip for name, tip in there.items() if name.startswith("refs/heads/")]
+    tips = [there[ref]] if ref in there else branches[:_MOST_BRANCHES]
+    fork = git.maybe("merge-base", commit, *tips) if tips else None
+    return Target("history", [fork]) if fork else None
 
 
 def _examine(

@@ -1,6 +1,5 @@
 """Gathering a report: a branch as `check` sees it, with every task behind it, or else one past review."""
 
-
 from msgspec import Struct
 from msgspec.structs import replace
 

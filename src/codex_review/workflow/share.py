@@ -27,6 +27,8 @@ class Outcome(Struct, frozen=True):
     found: SharedStanding
     # The command that publishes the note. None where the commit is not covered, so that none was written.
     push: str | None = None
+    # Where the remote's notes could not be fetched, the commands that merge them.
+    merge: str | None = None
 
 
 def share(store: Store, revision: str) -> Outcome:
@@ -40,7 +42,7 @@ def share(store: Store, revision: str) -> Outcome:
         with notes.fetched(git, remote) as incoming:
             if found.standing.coverage.uncovered:
                 # The work may be built on a teammate's. Whoever reads this note trusts theirs too.
-                wider = examine_shared(store, branch, question, [notes.REF, *filter(None, [incoming])])
+                wider = examine_shared(store, branch, question, [notes.REF, *filter(None, [incoming.ref])])
                 if wider.standing.coverage.covered:
                     found = wider
             coverage = found.standing.coverage
@@ -48,10 +50,12 @@ def share(store: Store, revision: str) -> Outcome:
                 return Outcome(found)
             line = _line(branch, coverage)
             with holding_ledger(store.paths):
-                if incoming:
-                    notes.merge(git, incoming)
+                if incoming.ref:
+                    notes.merge(git, incoming.ref)
                 notes.add_line(git, coverage.commit, line)
-    return Outcome(found, shlex.join(["git", "push", remote or "origin", notes.REF]))
+    remote = remote or "origin"
+    merge = notes.commands_to_merge(remote) if incoming.has_failed else None
+    return Outcome(found, shlex.join(["git", "push", remote, notes.REF]), merge)
 
 
 def _line(branch: Branch, coverage: Coverage) -> bytes:

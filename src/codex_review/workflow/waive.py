@@ -20,7 +20,7 @@ from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.reading import read_text
 from codex_review.text import digest_of
-from codex_review.workflow import naming
+from codex_review.workflow import naming, standing
 from codex_review.workflow.result import Result, reviewed
 
 
@@ -40,7 +40,7 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
     masker = Masker(store.paths.location.root)
     reason = masker.mask(reason)
     with store.writing("waive"), ledger.open_branch(store, store.load()) as branch:
-        known = naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
+        known = to_decide(store, branch, name, undo)
         own = branch.cycle and branch.cycle.finding(known.finding.key)
         if branch.cycle is None or not own:
             return _decide_in_ledger(store, branch, known, reason, undo)
@@ -53,6 +53,16 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
     if cycle.verdict is None:
         return Decided(own, action=next_action(cycle), obstacle=obstacle)
     return Decided(own, result=reviewed(cycle, store.paths.directory))
+
+
+def to_decide(store: Store, branch: Branch, name: str, undo: bool) -> Known:
+    """A fixed finding can be waived too where its code is back, since `check` then fails on it."""
+    matches = naming.candidates(name, branch.name, branch.cycle, branch.ledger, "open")
+    if not undo and [each.finding.status for each in matches] == ["fixed"]:
+        blockers = standing.examine(store, branch, standing.Question()).coverage.blockers
+        if any(each.key == matches[0].finding.key for each in blockers):
+            return matches[0]
+    return naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
 
 
 def _decide_in_ledger(store: Store, branch: Branch, known: Known, reason: str, undo: bool) -> Decided:
