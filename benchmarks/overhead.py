@@ -7,7 +7,7 @@ import time
 from benchmarks import workload
 from benchmarks.timing import medians, ms, seconds, target
 from testbed.measure import peak_megabytes
-from testbed.replies import Reply, approve, run, send_back
+from testbed.replies import Reply, approve, run
 
 
 def hook(machine, name, **event):

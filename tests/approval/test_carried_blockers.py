@@ -4,6 +4,7 @@ import pytest
 
 from testbed.replies import approve, finding, send_back
 from tests.approval.branches import Work
+from tests.project import APP
 
 BUG = finding("Divides by zero", file="app.py", line=6, quote="/ len(prices)")
 ESCAPES = {
@@ -82,3 +83,46 @@ def test_a_rejected_plan_keeps_its_blocker_in_a_new_cycle(cycle):
     cycle.plan(send_back(finding("No rollback"))).ok()
     cycle.init("Again")
     assert "No rollback" in cycle.plan(approve(F1="open")).section("Blocking")
+
+
+def test_a_ruling_on_another_branch_does_not_close_it_here(work):
+    work.write("app.py", APP + "risky()\n")
+    work.code(send_back(finding("Risky", file="app.py", line=3))).ok()
+    work.commit()
+    work.git("switch", "--quiet", "--create", "other", "origin/main")
+    work.write("app.py", "guard()\n" + APP + "risky()\n")
+    work.init("Other")
+    work.code(approve(F1="withdrawn")).ok()
+    work.passes(work.commit())
+    work.git("switch", "--quiet", "feature")
+    work.init("Again")
+    assert "Risky" in work.fails()
+
+
+def test_it_comes_back_when_a_fix_in_another_file_is_dropped(work):
+    work.edit(5, "risky")
+    work.code(send_back(finding("Unguarded", file="long.py", line=6))).ok()
+    work.commit()
+    work.write("guard.py", "guard = 1\n")
+    work.code(approve(F1="fixed")).ok()
+    work.passes(work.commit())
+    work.git("reset", "--quiet", "--hard", "HEAD~1")
+    work.review("accept", "--reason", "Mine").ok()
+    assert "Unguarded" in work.fails()
+
+
+def test_it_follows_its_lines_into_another_file(work):
+    work.write("bug.py", "x = eval(user_input)\n")
+    work.code(send_back(finding("Runs input", file="bug.py", line=1))).ok()
+    work.run("sh", "-c", "cat bug.py >> long.py; rm bug.py; codex-state reset --full").ok()
+    assert "Runs input" in work.fails()
+
+
+def test_pushing_it_to_the_target_does_not_close_it(work):
+    work.edit(5, "bug")
+    work.code(send_back(finding("Pushed", file="long.py", line=6))).ok()
+    work.git("push", "--quiet", "origin", f"{work.commit()}:refs/heads/main")
+    work.init("Again")
+    work.follow_next(work.fails(), approve(F1="open"))
+    assert "Pushed" in work.review("status").out
+    assert "+line_5 = bug" in work.shown()

@@ -128,3 +128,26 @@ def test_a_damaged_ledger_is_named_and_is_rebuilt_from_the_cycles(work):
     done = work.refused("codex-review", "check", says="ledger.json is damaged")
     work.run("sh", "-c", done.err[done.err.index("mv ") :]).ok()
     assert work.passes().count("for the task") == 2
+
+
+def test_it_holds_once_it_is_rebased_and_pushed(work):
+    two_tasks(work)
+    work.target_edits(40, "theirs")
+    work.git("rebase", "--quiet", "origin/main")
+    work.git("push", "--quiet", "origin", "HEAD:main")
+    assert work.passes().count("on an older base") == 2
+
+
+def test_squashed_tasks_and_a_union_merge_replay_as_git_does(work):
+    work.land_on_target(lambda root: (root / ".gitattributes").write_text("app.py merge=union\n"))
+    work.git("merge", "--quiet", "origin/main")
+    for task, value in (("first", "there"), ("second", "5")):
+        work.state("reset").ok()
+        work.edit(5, value)
+        work.write("app.py", (work.repo / "app.py").read_text() + f"{task} = 1\n")
+        work.approve_code()
+    work.commit()
+    work.target_edits(5, "theirs")
+    work.land_on_target(lambda root: (root / "app.py").write_text((root / "app.py").read_text() + "theirs = 1\n"))
+    work.git("rebase", "--quiet", "origin/main")
+    assert work.passes().count("By codex") == 2

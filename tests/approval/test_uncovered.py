@@ -12,7 +12,7 @@ def test_what_a_narrow_round_left_out_stays_uncovered(work, narrowing):
     for name in ("first", "second"):
         work.write(f"{name}.py", f"{name} = 1\n")
         work.commit(f"Add {name}")
-    work.approve_code(*narrowing)
+    assert "says what is left" in work.approve_code(*narrowing).out
     said = work.fails()
     assert ("added: first.py" in said, "Add first" in said, "second" in said) == (True, True, False)
     work.passes("--base", "HEAD~1")
@@ -36,9 +36,11 @@ def test_a_commit_of_the_staged_bug_fails_though_the_working_tree_is_approved(wo
     work.code(send_back(finding(file="long.py", line=6))).ok()
     work.edit(5, "fix")
     work.code(approve(F1="fixed")).ok()
-    work.passes()
+    assert "HEAD is not what was approved" in work.passes()
     assert "Commit" in work.fails("HEAD").rpartition("Next: ")[2]
     work.git("commit", "-m", "Only what was staged")
+    work.write("README", "typo\n")
+    work.review("accept", "--reason", "A later approval does not make up for it").ok()
     said = work.fails()
     assert "HEAD, which was committed since: long.py" in said
     assert "open blocker: F1" in work.fails("HEAD")
@@ -88,7 +90,7 @@ def test_work_that_adds_nothing_and_was_never_approved_does_not_pass(work):
     assert "adds nothing to origin/main" in work.fails()
 
 
-@pytest.mark.parametrize("place", [{"file": "new.py", "line": 1}, {"file": "long.py", "line": 6}])
+@pytest.mark.parametrize("place", [{"file": "b/new.py"}, {"file": "long.py", "line": 6}, {"quote": "new = 1"}])
 def test_pre_existing_does_not_hold_for_what_the_branch_added(work, place):
     work.edit(5, "earlier_task")
     work.write("new.py", "new = 1\n")
@@ -126,6 +128,19 @@ def test_a_shallow_clone_with_no_merge_base_is_refused_with_what_to_fetch(work):
     work.model.play(approve())
     work.review("once", cwd=shallow).ok()
     assert work.shown() == {"-line_5 = 5", "+line_5 = mine"}
+
+
+def test_a_clone_of_one_branch_does_not_take_that_branch_for_its_target(work):
+    work.git("push", "--quiet", "origin", "feature")
+    work.git("clone", "--quiet", "--single-branch", "--branch=feature", "../origin.git", "../single")
+    work.refused("codex-review", "check", says=["git fetch", "CODEX_BASE_BRANCH"], cwd=work.root / "single")
+
+
+def test_next_for_published_commits_names_their_base(work):
+    work.edit(5, "published")
+    work.git("push", "--quiet", "origin", f"{work.commit()}:refs/heads/main")
+    work.follow_next(work.fails("--base", "HEAD~1"))
+    work.passes()
 
 
 def test_the_target_can_be_another_branch(work):

@@ -1,22 +1,18 @@
-"""A branch's content held against the ledger: which steps cover it, and which blockers are about it."""
+"""A branch's content held against the ledger, to find the steps that cover it."""
 
 import hashlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
-from codex_review.approvals import tracing
 from codex_review.approvals.search import Goal, Match, Search
-from codex_review.approvals.versions import changes_of
 from codex_review.git.blobs import Blobs, blob_of
 from codex_review.git.history import Commit, commits_between
 from codex_review.git.objects import Change, Objects
-from codex_review.model import verdict
 from codex_review.model.finding import Finding
-from codex_review.model.ledger import Known, Ledger
+from codex_review.model.ledger import Ledger
 from codex_review.model.record import Cycle
-from codex_review.model.step import Step
 from codex_review.text import file_name
 
 _DOCUMENTS = (".md", ".txt")
@@ -70,9 +66,8 @@ class Branch:
         for change in changes:
             if change.old or change.new is None:
                 continue
-            if (file_name(change.path), change.new.id) in secrets or (
-                change.path in names and self._is_as_sent(change, untracked, sent, approved)
-            ):
+            is_known_secret = (file_name(change.path), change.new.id) in secrets
+            if is_known_secret or (change.path in names and self._is_as_sent(change, untracked, sent, approved)):
                 set_aside.add(change.path)
         return Goal({change.path: change for change in changes}, set_aside)
 
@@ -82,61 +77,10 @@ class Branch:
     def cover(self, start: str, head: str | None, goal: Goal) -> Match:
         return self.search(start, goal).best(self.name, partial(self.committed_blobs, start, head))
 
-    def suspects(self) -> list[Known]:
-        """Code findings that block wherever their code is: open ones, and fixed ones whose fix may be undone."""
-        known = self.ledger.findings()
-        if self.cycle and not self.cycle.once:
-            # What another branch has fixed may still be wrong here.
-            own = self.ledger.entries[self.cycle.id]
-            known |= {finding.key: Known(finding, own) for finding in verdict.blockers(self.cycle, "code")}
-        copies = [*known.values(), *self._no_longer_waived(known)]
-        traced = [each for each in copies if each.finding.trace and each.finding.trace.files]
-        blocking = [each for each in traced if each.would_block and not each.only_once]
-        return [each for each in blocking if each.finding.status in ("open", "fixed")]
-
-    def blockers(
-        self, start: str, head: str | None, changes: Sequence[Change], steps: Sequence[Step] = ()
-    ) -> list[Finding]:
-        """The findings that block the change from `start`, which `steps` cover in part or in full."""
-        suspects = self.suspects()
-        if not suspects:
-            return []
-        edits = tracing.Edits(self.blobs, changes)
-        present = {change.path: blob_of(change.new) for change in changes}
-        # After a rebase, only the steps still name the versions that were sent back.
-        approved = {change.path: blob_of(change.new) for step in steps for change in changes_of(step)}
-        committed = partial(self.committed_blobs, start, head)
-
-        def applies(finding: Finding) -> bool:
-            assert finding.trace
-            if finding.status == "open" and tracing.is_present(finding.trace, edits, self.name, committed):
-                return True
-            return any(tracing.is_restored(finding.trace, blobs) for blobs in (present, approved))
-
-        standing = {each.finding.key: each.finding for each in suspects if applies(each.finding)}
-        return verdict.by_severity(standing.values())
-
-    def unlisted_waivers(self, start: str, head: str | None, changes: Sequence[Change]) -> list[Finding]:
-        """Blockers on this change that were waived outside their cycle, so that no step lists them."""
-        listed = {each.key for step in self.steps for each in step.caveats}
-        known = [each for key, each in self.ledger.findings().items() if key not in listed and not each.only_once]
-        waived = [each.finding for each in known if each.finding.status == "waived" and each.would_block]
-        edits = tracing.Edits(self.blobs, changes)
-        committed = partial(self.committed_blobs, start, head)
-        return [each for each in waived if each.trace and tracing.is_present(each.trace, edits, self.name, committed)]
-
     def named(self, finding: Finding) -> Finding:
         """Under its short id if the branch's cycle has it, and otherwise under the one that holds everywhere."""
         own = self.cycle.finding(finding.key) if self.cycle else None
         return replace(finding, id=own.id if own else finding.key)
-
-    def _no_longer_waived(self, known: Mapping[str, Known]) -> Iterator[Known]:
-        """Each approval that rested on a waiver knows the work that it was about at the time."""
-        for step in self.steps:
-            for caveat in step.caveats:
-                latest = known.get(caveat.key)
-                if latest and latest.finding.trace and caveat.status == "waived" != latest.finding.status:
-                    yield replace(latest, finding=replace(latest.finding, trace=caveat.trace))
 
     def _is_as_sent(
         self, change: Change, untracked: Collection[str], sent: set[tuple[str, str]], approved: set[tuple[str, str]]

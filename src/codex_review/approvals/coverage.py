@@ -1,12 +1,13 @@
 """Whether a content is approved. Every view of an approval's standing comes from here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from codex_review.approvals.blockers import blockers, unlisted_waivers
 from codex_review.approvals.branch import Branch
-from codex_review.approvals.point import Point, commits_since_an_approval, earlier_points
+from codex_review.approvals.point import Point, commits_since_an_approval, earlier_points, points_before_published_work
 from codex_review.approvals.search import Match
 from codex_review.approvals.versions import changes_of, combined, stored_files
 from codex_review.change.snapshot import take_snapshot
@@ -42,6 +43,8 @@ class Coverage(Struct, frozen=True, kw_only=True):
     nested: list[str] = []
     # How a commit that was made since the approval differs from the approved working tree.
     uncommitted: list[Change] = []
+    # Whether HEAD has all of the approved working tree.
+    is_committed: bool = True
     exact: bool = False
     # On a trunk, the commits between the point and the approval before it.
     unreviewed_before: int | None = None
@@ -69,15 +72,19 @@ def of_working_tree(branch: Branch, point: Point) -> Coverage:
     snapshot = take_snapshot(branch.objects, branch.tree(point.commit), keep_text=True)
     found = _examine(branch, point, None, snapshot.head, snapshot.work, snapshot.untracked)
     found = replace(found, nested=snapshot.nested)
-    if found.covered:
-        return replace(found, uncommitted=_missing_from_a_new_commit(branch, found))
-    return found
+    if not found.covered:
+        return found
+    lacking = _missing_from_head(branch, found)
+    if lacking and _was_committed_since(branch, found, lacking):
+        return replace(found, uncommitted=lacking)
+    return replace(found, is_committed=not lacking)
 
 
 def with_gap(branch: Branch, found: Coverage) -> Coverage:
     if not (found.covered and found.point.is_trunk):
         return found
-    return replace(found, unreviewed_before=commits_since_an_approval(branch, found.point.commit))
+    later = {each.step.id for each in found.approvals}
+    return replace(found, unreviewed_before=commits_since_an_approval(branch, found.point.commit, later))
 
 
 def _examine(
@@ -92,15 +99,15 @@ def _examine(
     match = branch.cover(point.commit, head, branch.goal(changes, untracked, left_out))
     # Part of the approved work, or all of it, may have been published since.
     if match.uncovered or not match.replay.steps:
-        for earlier in earlier_points(branch, point.commit, _ending_in(branch.steps, match.uncovered, changes)):
+        for earlier in _earlier_points(branch, point, match, changes):
             wider = combined(branch.between(earlier, point.commit), changes)
             other = branch.cover(earlier, head, branch.goal(wider, untracked, left_out))
             if other.replay.steps and not other.uncovered and _was_reviewed_over(branch, other, point, changes):
                 point, changes, match = replace(point, commit=earlier), wider, other
                 break
     steps = match.replay.steps
-    blockers = branch.blockers(point.commit, head, changes, [] if match.uncovered else steps)
-    if steps and (waivers := branch.unlisted_waivers(point.commit, head, changes)):
+    standing = blockers(branch, point.commit, head, changes, steps, is_covered=not match.uncovered)
+    if steps and (waivers := unlisted_waivers(branch, point.commit, head, changes)):
         steps = [*steps[:-1], replace(steps[-1], caveats=[*steps[-1].caveats, *waivers])]
     return Coverage(
         commit=commit,
@@ -110,9 +117,15 @@ def _examine(
         uncovered=match.uncovered,
         approvals=_approvals(branch, point, steps),
         replayed=match.replay.files,
-        blockers=[branch.named(each) for each in blockers],
+        blockers=[branch.named(each) for each in standing],
         unreviewed_commits=_commits_behind(branch, point, head, match),
     )
+
+
+def _earlier_points(branch: Branch, point: Point, match: Match, changes: list[Change]) -> Iterator[str]:
+    yield from earlier_points(branch, point.commit, _ending_in(branch.steps, match.uncovered, changes))
+    if not changes:
+        yield from points_before_published_work(branch, point.commit)
 
 
 def _was_reviewed_over(branch: Branch, match: Match, point: Point, changes: list[Change]) -> bool:
@@ -164,24 +177,29 @@ def _commits_behind(branch: Branch, point: Point, head: str | None, match: Match
     return found
 
 
-def _missing_from_a_new_commit(branch: Branch, found: Coverage) -> list[Change]:
-    """The working tree is approved, but a commit made since may hold an earlier version, or only a part."""
-    last, start = found.approvals[-1].step, found.point.commit
-    if not found.head or found.head == last.change.head:
-        return []
-    committed = branch.between(start, found.head)
+def _missing_from_head(branch: Branch, found: Coverage) -> list[Change]:
+    committed = branch.between(found.point.commit, found.head)
     lacking = combined([Change(each.path, each.new, each.old) for each in committed], found.changes)
     set_aside = branch.goal(found.changes, [each.path for each in lacking]).set_aside
-    lacking = [change for change in lacking if change.old or change.path not in set_aside]
-    if not lacking:
-        return []
+    return [change for change in lacking if change.old or change.path not in set_aside]
+
+
+def _was_committed_since(branch: Branch, found: Coverage, lacking: list[Change]) -> bool:
+    """Whether HEAD was made since the files that it lacks were approved, and is not approved as it is."""
+    last_steps = {path: each.step for each in found.approvals for path in each.step.files or ()}
+    steps = [last_steps.get(stored_path(change.path), found.approvals[-1].step) for change in lacking]
+    last = max((step for step in steps if step.change.head != found.head), key=lambda step: step.order, default=None)
+    if last is None or not found.head:
+        return False
+    start = found.point.commit
+    committed = branch.between(start, found.head)
     goal = branch.goal(committed)
     match = branch.cover(start, found.head, goal)
-    if not match.uncovered and not branch.blockers(start, found.head, committed):
-        return []
+    if not match.uncovered and not blockers(branch, start, found.head, committed, match.replay.steps):
+        return False
     # A rebase or a new message makes a new commit of what was already committed when the approval was given.
     try:
         then = replace(last, id="", files=stored_files(branch.between(last.point, last.change.head)))
     except ReviewError:
-        return lacking
-    return lacking if branch.search(start, goal).match([then]).uncovered else []
+        return True
+    return bool(branch.search(start, goal).match([then]).uncovered)

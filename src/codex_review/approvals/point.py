@@ -1,16 +1,20 @@
 """The published point: where a branch's own work begins."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
 from codex_review.approvals import tracing
+from codex_review.approvals.blockers import blockers, suspects
 from codex_review.approvals.branch import Branch
-from codex_review.git.history import first_parent_trees
+from codex_review.git.history import first_parent_commits, first_parent_trees
 from codex_review.git.target import find_target, fork_point
 from codex_review.model.step import Step, real_path
 
 _EARLIER_POINTS = 3
+_RECENT_STEPS = 12
+_RECENT_COMMITS = 100
 _COMMITS_SEARCHED = 10_000
 
 
@@ -54,13 +58,29 @@ def earlier_points(branch: Branch, commit: str, steps: list[Step]) -> Iterator[s
             yield point
 
 
-def commits_since_an_approval(branch: Branch, commit: str) -> int | None:
-    """How many commits lie between `commit` and the approval before it. None where there is none."""
-    if not commit:
+def points_before_published_work(branch: Branch, commit: str) -> list[str]:
+    """Ancestors of `commit`, for as far back as its commits change only approved files. The earliest comes first.
+
+    Approved work that was rebased and then published begins at one of them.
+    """
+    approved = {real_path(path) for step in branch.steps[-_RECENT_STEPS:] for path in step.files or ()}
+    if not approved or not commit:
+        return []
+    commits = first_parent_commits(branch.git, commit, _RECENT_COMMITS)
+    run = takewhile(lambda pair: approved.issuperset(pair[0].blobs), pairwise(commits))
+    parents = [parent.id for _, parent in run]
+    return list(dict.fromkeys([*parents[-1:], *parents[:_RECENT_STEPS][::-1]]))
+
+
+def commits_since_an_approval(branch: Branch, commit: str, later: Collection[str]) -> int | None:
+    """How many commits lie between `commit` and the approval before it, if any. `later` are the steps after it."""
+    earlier = [step for step in branch.steps if step.id not in later]
+    if not commit or not earlier:
         return None
-    approved = {step.change.tree for step in branch.steps}
-    trees = first_parent_trees(branch.git, commit, _COMMITS_SEARCHED)
-    return next((position for position, tree in enumerate(trees) if tree in approved), None)
+    # Where its commit has been rewritten, all that is left of an approval is where it began.
+    marks = {step.change.tree for step in earlier} | {step.point for step in earlier}
+    history = first_parent_trees(branch.git, commit, _COMMITS_SEARCHED)
+    return next((position for position, ids in enumerate(history) if not marks.isdisjoint(ids)), None)
 
 
 def _where_the_task_began(branch: Branch, head: str) -> str:
@@ -75,18 +95,18 @@ def _where_the_task_began(branch: Branch, head: str) -> str:
 
 
 def _before_blockers(branch: Branch, commit: str) -> str:
-    suspects = [each.finding for each in branch.suspects()]
-    traces = [(each.status, each.trace) for each in suspects if each.trace and each.trace.point != commit]
+    traces = [(each.status, each.trace) for each in suspects(branch) if each.trace and each.trace.point != commit]
     if not commit or not traces:
         return commit
     paths = {real_path(path) for _, trace in traces for path in trace.files}
     held = dict.fromkeys(paths, "") | {path: entry.id for path, entry in branch.objects.entries(commit, paths).items()}
-    starts = {trace.point for status, trace in traces if status == "open" or tracing.is_restored(trace, held)}
+    restored = {trace.point for _, trace in traces if trace.fixed_in_place and tracing.is_restored(trace, held)}
+    starts = restored | {trace.point for status, trace in traces if status == "open"}
     earliest = commit
     for start in sorted(starts):
         if branch.precedes(start, earliest):
-            blockers = branch.blockers(start, commit, branch.between(start, commit))
-            if any(each.trace and each.trace.point == start for each in blockers):
+            standing = blockers(branch, start, commit, branch.between(start, commit))
+            if any(each.trace and each.trace.point == start for each in standing):
                 earliest = start
     return earliest
 

@@ -71,7 +71,7 @@ class Replayer:
             if ours in (change.old, change.new):
                 result = change.new
             elif ours and change.old and change.new:
-                result = self._merge(ours, change.old, change.new)
+                result = self._merge(change.path, ours, change.old, change.new)
                 if result is None:
                     return None
             elif change.old:
@@ -82,9 +82,9 @@ class Replayer:
                 written[change.path] = result
         return written
 
-    def _merge(self, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
+    def _merge(self, path: str, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
         if (ours, base, theirs) not in self._merges:
-            self._merges[ours, base, theirs] = merging.merge_file(self._blobs, ours, base, theirs)
+            self._merges[ours, base, theirs] = merging.merge_file(self._blobs, path, ours, base, theirs)
         return self._merges[ours, base, theirs]
 
     def _apply_with_renames(self, step: Step, replay: Replay) -> Files | None:

@@ -6,8 +6,10 @@ Any choice is sound, since only an exact match covers the content. A poor one on
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review.approvals.replay import Replay, Replayer
+from codex_review.approvals.versions import combined, stored_files
 from codex_review.git.blobs import Blobs, blob_of
 from codex_review.git.objects import Change, Entry
 from codex_review.model.step import Step, stored_path
@@ -52,10 +54,11 @@ class Search:
             match = self.match(self.chain([newest]))
             if not match.uncovered:
                 return match
-        candidates = self._plausible([*exact, *own, *self._ending_in(committed()), *self._within_the_change()])
+        candidates = self._plausible([*exact, *own, *self._ending_in(committed()), *self._within_the_change(branch)])
         trials = [self.chain([step]) for step in candidates[::-1][:_RECENT]]
         matches = [self.match(steps) for steps in (*trials, self.chain(candidates), [])]
-        return self._corrected(min(matches, key=self._distance), candidates)
+        best = self._corrected(min(matches, key=self._distance), candidates)
+        return (self._squashed(trials[0]) if trials and best.uncovered else None) or best
 
     def match(self, steps: Sequence[Step]) -> Match:
         replay = self._replayer.run(steps)
@@ -78,6 +81,19 @@ class Search:
                 found[step.id] = step
                 pending += [self._by_id[parent] for parent in step.parents if parent in self._by_id]
         return self._in_order(found.values())
+
+    def _squashed(self, steps: list[Step]) -> Match | None:
+        """Taken together, steps may leave alone a line that one of them edits and the target has edited too."""
+        if len(steps) < 2:
+            return None
+        whole: list[Change] = []
+        for step in steps:
+            reached = {change.path: change.new for change in whole}
+            if any(reached.get(change.path, change.old) != change.old for change in self._replayer.changes(step)):
+                return None
+            whole = combined(whole, self._replayer.changes(step))
+        match = self.match([replace(steps[-1], id=f"{steps[-1].id} squashed", files=stored_files(whole))])
+        return None if match.uncovered else Match(Replay(steps, match.replay.files), [])
 
     def _corrected(self, best: Match, candidates: list[Step]) -> Match:
         """Add the steps of a branch that was merged in, and take out those of a commit that was dropped."""
@@ -143,10 +159,15 @@ class Search:
 
         return [step for step in self._steps if ends_there(step)]
 
-    def _within_the_change(self) -> list[Step]:
-        """After a rebase under another branch name, no id may be left to know a step by."""
+    def _within_the_change(self, branch: str) -> list[Step]:
+        """After a rebase under another name, no id may be left to know a step by. Then all its lines must be there."""
         changed = set(map(stored_path, self._goal.changes))
-        return [step for step in self._steps if not changed.isdisjoint(step.files or ())][-_RECENT:]
+        steps = [step for step in self._steps if step.branch != branch and not changed.isdisjoint(step.files or ())]
+        self._fetch(steps[-_RECENT:])
+        return [step for step in steps[-_RECENT:] if self._progress(step, self._wanted) >= self._lines_in(step)]
+
+    def _lines_in(self, step: Step) -> int:
+        return sum(self._blobs.distance(change.old, change.new) - 1 for change in self._replayer.changes(step))
 
     def _in_order(self, steps: Iterable[Step]) -> list[Step]:
         return sorted({step.id: step for step in steps}.values(), key=lambda step: step.order)

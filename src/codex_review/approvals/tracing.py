@@ -3,16 +3,20 @@
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
+from itertools import islice
 
 from msgspec.structs import replace
 
 from codex_review.git.blobs import Blobs, blob_of
-from codex_review.git.objects import Change
+from codex_review.git.objects import Change, Entry
 from codex_review.model.finding import Finding, Trace
 from codex_review.model.step import real_path, stored_path
 
 _MOST_FILES = 200
 _MOST_LINES = 200
+# Fewer lines than this could be in any file of anybody's change.
+_DISTINCTIVE_LINES = 3
 
 
 class Edits:
@@ -21,6 +25,7 @@ class Edits:
     def __init__(self, blobs: Blobs, changes: Iterable[Change]) -> None:
         self.by_path = {change.path: change for change in changes}
         self._blobs = blobs
+        self._lines: dict[str, set[int]] = {}
 
     def blob(self, path: str) -> str | None:
         """None where the change leaves the file alone."""
@@ -33,32 +38,49 @@ class Edits:
         return is_there and self._blobs.content(blob) != b""
 
     def lines(self, paths: Collection[str]) -> set[int]:
-        changes = [self.by_path[path] for path in paths if path in self.by_path]
+        changes = [self.by_path[path] for path in paths if path in self.by_path and path not in self._lines]
         self._blobs.fetch(side for change in changes for side in (change.old, change.new))
-        found: set[int] = set()
         for change in changes:
             old, new = self._blobs.lines(blob_of(change.old)), self._blobs.lines(blob_of(change.new))
+            self._lines[change.path] = set()
             if old is not None and new is not None:
-                found |= _checksums(b"+", new - old) | _checksums(b"-", old - new)
-        return found
+                self._lines[change.path] = _checksums(b"+", new - old) | _checksums(b"-", old - new)
+        return set().union(*(self._lines.get(path, ()) for path in paths))
+
+    @cached_property
+    def all_lines(self) -> set[int]:
+        return self.lines(list(self.by_path)[:_MOST_FILES])
+
+    def adds(self, code: str) -> bool:
+        """Whether the first line of some code is one that the change adds, in any file."""
+        return not _cited(code).isdisjoint(self.all_lines)
+
+    def blob_pairs(self, paths: Iterable[str]) -> dict[str, tuple[str, str]]:
+        changes = [self.by_path[path] for path in islice(paths, _MOST_FILES)]
+        return {stored_path(change.path): (blob_of(change.old), blob_of(change.new)) for change in changes}
+
+    def of_pairs(self, pairs: Mapping[str, tuple[str, str]]) -> "Edits":
+        entries = {path: [Entry("100644", blob) if blob else None for blob in pair] for path, pair in pairs.items()}
+        return Edits(self._blobs, [Change(real_path(path), old, new) for path, (old, new) in entries.items()])
 
 
 def trace_of(finding: Finding, branch: str, point: str, in_round: Edits, in_branch: Edits) -> Trace:
     """A finding is about its own file where that has changed, and otherwise about the round's whole change."""
     path = finding.file or ""
-    cited = _checksums(b"+", finding.code.encode().splitlines()[:1])
+    cited = _cited(finding.code)
     edits = in_round
     if path in in_branch.by_path:
         is_in_earlier_work = cited & in_branch.lines([path]) and not cited & in_round.lines([path])
         if is_in_earlier_work or path not in in_round.by_path:
             edits = in_branch
     paths = [path] if path in edits.by_path else list(edits.by_path)[:_MOST_FILES]
-    changes = [edits.by_path[each] for each in paths]
-    files = {stored_path(change.path): (blob_of(change.old), blob_of(change.new)) for change in changes}
-    lines = edits.lines(paths)
-    # The cited line comes first, since it alone is enough to know the code by.
-    first = sorted(cited & lines) or [0]
-    return Trace(branch=branch, point=point, files=files, lines=first + sorted(lines)[:_MOST_LINES])
+    return Trace(
+        branch=branch,
+        point=point,
+        files=edits.blob_pairs(paths),
+        lines=sorted(edits.lines(paths))[:_MOST_LINES],
+        whole=in_branch.blob_pairs(in_branch.by_path),
+    )
 
 
 def renewed(old: Trace | None, new: Trace) -> Trace:
@@ -70,21 +92,46 @@ def renewed(old: Trace | None, new: Trace) -> Trace:
     return replace(new, files=old.files | kept, lines=lines)
 
 
+def with_fix(trace: Trace, fixed: Edits) -> Trace:
+    """For a finding that is ruled fixed in the change `fixed`."""
+    before = fixed.of_pairs(trace.whole).all_lines if trace.whole else fixed.all_lines
+    return replace(
+        trace,
+        fix_added=sorted(fixed.all_lines - before)[:_MOST_LINES],
+        fix_removed=sorted(before - fixed.all_lines)[:_MOST_LINES],
+        fixed_in_place=not is_restored(trace, {path: fixed.blob(path) for path in _files(trace)}),
+    )
+
+
 def is_present(trace: Trace, edits: Edits, branch: str, committed: Callable[[], Collection[str]]) -> bool:
     """Whether a change still holds the work that a finding is about, perhaps edited, moved or rebased."""
+    touched = _touched(trace, edits)
+    if any(_files(trace)[path][1] in committed() for path in touched):
+        return True
+    if trace.branch == branch and not edits.lines(touched).isdisjoint(trace.lines):
+        return True
+    return is_mostly_there(trace, edits, branch)
+
+
+def is_mostly_there(trace: Trace, edits: Edits, branch: str) -> bool:
+    """One of its files is there as it was, or more than half of its lines are."""
     files = _files(trace)
-    if any(after and edits.has_text(after) for _, after in files.values()):
+    if any(edits.blob(path) == after or (after and edits.has_text(after)) for path, (_, after) in files.items()):
         return True
-    touched = [path for path, (before, _) in files.items() if edits.blob(path) not in (None, before)]
-    if any(edits.blob(path) == files[path][1] or files[path][1] in committed() for path in touched):
-        return True
-    cited, *lines = trace.lines or [0]
-    shared = edits.lines(touched).intersection(lines)
-    if cited in shared or (shared and trace.branch == branch):
-        return True
-    added = [path for path, change in edits.by_path.items() if change.old is None and path not in files]
-    shared |= edits.lines(added[:_MOST_FILES]).intersection(lines)
-    return 2 * len(shared) > len(lines) > 0
+    if trace.branch == branch or len(trace.lines) >= _DISTINCTIVE_LINES:
+        others = [path for path in edits.by_path if path not in files]
+    else:
+        others = [path for path, change in edits.by_path.items() if change.old is None and path not in files]
+    shared = edits.lines(_touched(trace, edits) + others[:_MOST_FILES]).intersection(trace.lines)
+    return 2 * len(shared) > len(trace.lines)
+
+
+def is_undone(trace: Trace, edits: Edits, branch: str) -> bool:
+    """Whether a change has the work that a fixed finding was about, and nothing of its fix."""
+    if not (trace.fix_added or trace.fix_removed):
+        return False
+    lacks_fix = edits.all_lines.isdisjoint(trace.fix_added) and edits.all_lines.issuperset(trace.fix_removed)
+    return lacks_fix and is_mostly_there(trace, edits, branch)
 
 
 def is_touched(trace: Trace, edits: Edits) -> bool:
@@ -95,6 +142,15 @@ def is_restored(trace: Trace, blobs: Mapping[str, str | None]) -> bool:
     """Whether the files are again exactly as they were when a fixed finding last stood."""
     files = _files(trace)
     return bool(files) and all(blobs.get(path) == after for path, (_, after) in files.items())
+
+
+def _touched(trace: Trace, edits: Edits) -> list[str]:
+    """Its files that the change has in another version than before the faulty work."""
+    return [path for path, (before, _) in _files(trace).items() if edits.blob(path) not in (None, before)]
+
+
+def _cited(code: str) -> set[int]:
+    return _checksums(b"+", code.encode().splitlines()[:1])
 
 
 def _files(trace: Trace) -> dict[str, tuple[str, str]]:

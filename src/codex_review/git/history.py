@@ -16,8 +16,17 @@ class Commit(Struct):
 
 def commits_between(git: Git, start: str, head: str) -> list[Commit]:
     """Newest first. An empty `start` means from the first commit."""
+    return _log(git, f"{start}..{head}" if start else head)
+
+
+def first_parent_commits(git: Git, commit: str, most: int) -> list[Commit]:
+    """The commit, then its ancestors. A merge has what it brought in."""
+    return _log(git, "--first-parent", "--diff-merges=first-parent", f"--max-count={most}", commit)
+
+
+def _log(git: Git, *selection: str) -> list[Commit]:
     options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--format=%H %s")
-    fields = iter(git.fields("log", *options, f"{start}..{head}" if start else head, "--"))
+    fields = iter(git.fields("log", *options, *selection, "--"))
     commits: list[Commit] = []
     for field in fields:
         if field.lstrip("\n").startswith(":"):
@@ -29,9 +38,10 @@ def commits_between(git: Git, start: str, head: str) -> list[Commit]:
     return commits
 
 
-def first_parent_trees(git: Git, commit: str, most: int) -> list[str]:
-    """The commit's own tree, then its ancestors'."""
-    return git.text("log", "--first-parent", f"--max-count={most}", "--format=%T", commit, "--").split()
+def first_parent_trees(git: Git, commit: str, most: int) -> list[list[str]]:
+    """The commit with its tree, then each ancestor with its own."""
+    listing = git.text("log", "--first-parent", f"--max-count={most}", "--format=%H %T", commit, "--")
+    return [line.split() for line in listing.splitlines()]
 
 
 def recent_subjects(git: Git, most: int) -> list[str]:

@@ -12,7 +12,7 @@ _NOBODY = {
 }
 
 
-def merge_file(blobs: Blobs, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
+def merge_file(blobs: Blobs, path: str, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
     """None where the merge is not clean."""
     sides = (ours, base, theirs)
     if not all(side.mode.startswith("100") for side in sides):
@@ -28,8 +28,13 @@ def merge_file(blobs: Blobs, ours: Entry, base: Entry, theirs: Entry) -> Entry |
             return None
         files.append(blobs.objects.temporary_path())
         files[-1].write_bytes(content)
-    if blobs.objects.git.maybe("merge-file", "--quiet", *map(str, files)) is None:
-        return None
+    git = blobs.objects.git
+    if git.maybe("merge-file", "--quiet", *map(str, files)) is None:
+        if git.fields("check-attr", "-z", "merge", "--", path)[-1] != "union":
+            return None
+        files[0].write_bytes(blobs.content(ours.id) or b"")
+        if git.maybe("merge-file", "--quiet", "--union", *map(str, files)) is None:
+            return None
     return Entry(mode, blobs.add(files[0].read_bytes(), like=ours.id))
 
 

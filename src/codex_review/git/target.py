@@ -39,10 +39,12 @@ def find_target(git: Git, branch: str, configured: str) -> Target | None:
     if usual:
         return next((target for target in usual if target.is_remote), usual[0])
     own = _named(branch, refs)
-    if own and own.is_remote and is_shallow(git):
+    if own and own.is_remote and not _is_all_that_the_remote_has(git, own):
+        deepen = " --unshallow" if is_shallow(git) else ""
         raise ReviewError(
-            "This shallow clone has no default branch, so it is not known where the work begins.",
-            "Fetch it, as in `git fetch --unshallow origin main:refs/remotes/origin/main`.",
+            "This clone has no default branch, so it is not known where the work begins.",
+            f"Fetch it, as in `git fetch{deepen} origin main:{_REMOTE}origin/main`, "
+            "or name the branch that the work goes into in CODEX_BASE_BRANCH.",
         )
     return own
 
@@ -76,6 +78,13 @@ def parent_of(git: Git, commit: str) -> str:
 
 def is_shallow(git: Git) -> bool:
     return git.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+def _is_all_that_the_remote_has(git: Git, target: Target) -> bool:
+    """A clone of a single branch cannot tell."""
+    remote = target.name.partition("/")[0]
+    fetched = git.maybe("config", "--get-all", f"remote.{remote}.fetch") or ""
+    return "*" in fetched and git.text("for-each-ref", "--format=%(refname)", _REMOTE + remote) == target.refs[0]
 
 
 def _refuse_if_shallow(git: Git, name: str) -> None:

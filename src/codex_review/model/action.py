@@ -21,6 +21,7 @@ Kind = Literal[
     "escalate",
     "put plan to user",
     "finish",
+    "finish part",
     # After a single review.
     "fix and look again",
     "read report",
@@ -91,7 +92,12 @@ def after_once(cycle: Cycle, archive: str) -> Action:
 def _after_code_approval(cycle: Cycle, last: Round | None) -> Action:
     if last and last.change and last.change.edited_meanwhile.total:
         return Action("review edits", first="reset")
-    return Action("finish", findings=_undecided(cycle, "code"), question=last.question if last else "")
+    is_part = last and last.change and last.change.narrowed
+    return Action(
+        "finish part" if is_part else "finish",
+        findings=_undecided(cycle, "code"),
+        question=last.question if last else "",
+    )
 
 
 def _undecided(cycle: Cycle, phase: Phase) -> list[str]:

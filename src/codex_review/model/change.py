@@ -30,6 +30,8 @@ class ReviewedChange(Struct, kw_only=True):
     head: ObjectId
     tree: ObjectId = ""
     paths: list[str] = []
+    # `--base` or `--path` may have left some of the branch out.
+    narrowed: bool = False
     files: int = 0
     added: int = 0
     removed: int = 0

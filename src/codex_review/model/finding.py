@@ -39,6 +39,13 @@ class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
     files: dict[str, tuple[ObjectId, ObjectId]] = {}
     # Checksums of the lines that the change added or removed there.
     lines: list[int] = []
+    # The branch's whole change at the time, as `files`. The fix is what differs from it.
+    whole: dict[str, tuple[ObjectId, ObjectId]] = {}
+    # Once it is fixed: the checksums that the fix brought into the branch's change, and those that it took out.
+    fix_added: list[int] = []
+    fix_removed: list[int] = []
+    # False where the fix left `files` as they were, so that finding them so again says nothing.
+    fixed_in_place: bool = True
     # The digest of the plan, for a finding on a plan.
     plan: str = ""
 

@@ -35,7 +35,10 @@ def differences(found: Coverage) -> list[str]:
 def coverage_lines(standing: Standing) -> list[str]:
     found = standing.coverage
     if standing.action is None:
-        return [f"APPROVED: {vouched_range(found)}", *approval_lines(found)]
+        lines = [f"APPROVED: {vouched_range(found)}", *approval_lines(found)]
+        if not found.is_committed:
+            lines.append(f"HEAD is not what was approved. Commit the work before you push: `{commands.CHECK} HEAD`.")
+        return lines
     lines = [f"NOT APPROVED: {_why_not(found)}", *_indented(differences(found))]
     if found.unreviewed_commits:
         lines.append("They come from these commits:")
@@ -128,8 +131,8 @@ def _why_not(found: Coverage) -> str:
     if not found.approvals:
         return f"no code approval covers {what}, which differs from {start} ({found.point.commit[:12] or 'no commit'}):"
     if found.uncovered:
-        return f"{what} differs from what was approved for {_task(found.approvals[-1].step)}:"
-    return f"{what} was approved, but that is not enough:"
+        return f"{what} has changes that no approval covers:"
+    return f"{what} is covered, but that is not enough:"
 
 
 def _task(step: Step) -> str:

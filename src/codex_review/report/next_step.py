@@ -31,6 +31,7 @@ _FOR_CLAUDE: dict[Kind, str] = {
     "put plan to user": "{leftovers}Leave the plan file as it is and put it to the user (ExitPlanMode in plan mode). "
     f"Once they have approved it, run: {commands.IMPLEMENT}",
     "finish": f"{{leftovers}}The cycle is closed. Change nothing more; `{commands.CHECK}` confirms it.",
+    "finish part": f"{{leftovers}}Only what is in the scope is approved. `{commands.CHECK}` says what is left.",
     "fix and look again": "Check {ids} against the {phase}, and fix what is right.{repro} "
     "Then run the same command again. `{report}` prints this review as Markdown.",
     "read report": "Nothing blocks. `{report}` prints this review as Markdown.",

@@ -1,5 +1,7 @@
 """Checking what the reviewer claims: a finding's place, its proof, and that it was there before."""
 
+from functools import cached_property
+
 import msgspec
 from msgspec.structs import replace
 
@@ -30,7 +32,7 @@ class Evidence:
         finding = Finding(phase=self._spec.pending.phase, **msgspec.structs.asdict(claim))
         finding = replace(
             finding,
-            file=repository_path(claim.file, self._objects.location.root) if claim.file else None,
+            file=self._path(claim.file) if claim.file else None,
             line=claim.line if claim.line and 0 < claim.line < 2**31 else None,
         )
         if finding.file:
@@ -64,11 +66,9 @@ class Evidence:
         change = self._spec.change
         if not is_fixed:
             return replace(finding, trace=tracing.renewed(finding.trace, self._trace(finding)))
-        present = {each.path: blob_of(each.new) for each in change.own_changes} if change else {}
-        if finding.trace and tracing.is_restored(finding.trace, present):
-            # The fix is elsewhere, so these files being as they were says nothing.
-            return replace(finding, trace=None)
-        return finding
+        if change is None or finding.trace is None:
+            return finding
+        return replace(finding, trace=tracing.with_fix(finding.trace, self._in_branch))
 
     def _renamed_to(self, finding: Finding) -> str | None:
         """If its file is gone, the added one that is mostly made of it."""
@@ -85,13 +85,28 @@ class Evidence:
             return nearest.path
         return None
 
+    @cached_property
+    def _in_branch(self) -> tracing.Edits:
+        change = self._spec.change
+        assert change
+        return tracing.Edits(change.branch.blobs, change.own_changes)
+
+    def _path(self, cited: str) -> str:
+        """A reviewer may copy a diff's `b/`, or leave out the folders, of a file in the change."""
+        path = repository_path(cited, self._objects.location.root)
+        change = self._spec.change
+        if change is None or self._spec.work.source(path):
+            return path
+        changed = [each.path for each in (*change.own_changes, *change.snapshot.work)]
+        alike = {each for each in changed if path.endswith(f"/{each}") or each.endswith(f"/{path}")}
+        return alike.pop() if len(alike) == 1 else path
+
     def _trace(self, finding: Finding) -> Trace:
         change = self._spec.change
         if change is None:
             return Trace(branch="", plan=self._spec.work.digest)
         in_round = tracing.Edits(change.branch.blobs, change.snapshot.work)
-        in_branch = tracing.Edits(change.branch.blobs, change.own_changes)
-        return tracing.trace_of(finding, change.branch.name, change.point.own, in_round, in_branch)
+        return tracing.trace_of(finding, change.branch.name, change.point.own, in_round, self._in_branch)
 
     def _why_not_pre_existing(self, finding: Finding) -> str:
         change, proof = self._spec.change, finding.reproduction
@@ -99,6 +114,9 @@ class Evidence:
             return ""
         if proof and proof.base and (proof.change.outcome, proof.base.outcome) == ("failed", "passed"):
             return "its proof passes on the base"
+        is_placed = finding.file and finding.place != "not found"
+        if not is_placed and self._in_branch.adds(finding.quote or ""):
+            return "this branch added the line"
         for changes in (change.own_changes, change.snapshot.work):
             if reason := self._added_by(changes, finding):
                 return reason

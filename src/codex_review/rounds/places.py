@@ -22,7 +22,7 @@ _FIX_CHARACTERS = 6000
 
 def located(finding: Finding, source: Source | None, masker: Masker) -> Finding:
     if source is None:
-        return replace(finding, place="not found", quote=None)
+        return replace(finding, place="not found")
     if source.text is None:
         return replace(finding, quote=None, blob=source.blob)
     lines = _lines(source.text, finding, masker)

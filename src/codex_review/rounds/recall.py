@@ -1,6 +1,7 @@
 """What a round takes over from other cycles: blockers to rule on, and findings that the user knows of."""
 
 from codex_review.approvals import tracing
+from codex_review.approvals.blockers import blockers
 from codex_review.change.presentation import Work
 from codex_review.model import rulings
 from codex_review.model.finding import Finding, Trace
@@ -17,7 +18,7 @@ def carried_in(cycle: Cycle, ledger: Ledger, work: Work, change: ScopedChange | 
         standing = _of_earlier_single_reviews(cycle, ledger, work, change) if change else []
     elif change:
         head = change.reviewed.head
-        standing = change.branch.blockers(change.point.own, head, change.own_changes, change.approved)
+        standing = blockers(change.branch, change.point.own, head, change.own_changes, change.approved)
     else:
         standing = [each.finding for each in _open(ledger) if _blocks_this_plan(each, work.digest)]
     already = {finding.key for finding in cycle.findings if finding.status == "open"}

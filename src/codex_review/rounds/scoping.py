@@ -113,6 +113,7 @@ def _scoped(
         point=start if scope.base is not None and branch.precedes(start, point.commit) else point.commit,
         head=head or "",
         paths=scope.paths,
+        narrowed=bool(scope.paths) or (scope.base is not None and branch.precedes(point.own, scope.base)),
         left_out=dict(left_out),
     )
     return ScopedChange(

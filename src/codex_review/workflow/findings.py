@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from codex_review.approvals.blockers import suspects
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.ledger import open_branch
 from codex_review.change.snapshot import take_snapshot
@@ -145,7 +146,7 @@ def _working_tree(objects: Objects) -> str:
 
 def _named_by_check(store: Store, branch: Branch, gone: Sequence[Known]) -> dict[str, Finding]:
     """A blocker outlives an edit of its line, until a reviewer has ruled on it."""
-    if not branch.suspects():
+    if not suspects(branch):
         return {}
     homes = {_home(each) for each in gone if each.would_block and not each.only_once}
     found = []

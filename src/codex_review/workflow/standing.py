@@ -117,7 +117,7 @@ def _remedy(branch: Branch, found: Coverage, question: Question, head: str | Non
         return Action("check out", detail=question.revision or "")
     if found.nested:
         return Action("settle nested")
-    return Action("review", first=_preliminary(branch, found), detail=_widening(branch, found))
+    return Action("review", first=_preliminary(branch, found), detail=_widening(branch, found, question))
 
 
 def _is_only_uncommitted(branch: Branch, found: Coverage) -> bool:
@@ -144,12 +144,17 @@ def _has_new_base(branch: Branch, found: Coverage) -> bool:
     return not unpublished.isdisjoint(map(real_path, step.files or ()))
 
 
-def _widening(branch: Branch, found: Coverage) -> str:
+def _widening(branch: Branch, found: Coverage, question: Question) -> str:
     """The options without which the next round would leave out what is missing."""
     scope = branch.cycle.scope if branch.cycle else None
     options = []
-    if found.point.commit and (found.is_inexact or (scope and scope.base is not None)):
-        options.append(f"--base {found.point.commit[:12]}")
+    base = found.point.commit
+    # All that is wrong may be a blocker on work that has been published.
+    published = [each.trace.point for each in found.blockers if each.trace and not found.changes]
+    if published:
+        base = published[0]
+    if base and (published or question.base or found.is_inexact or (scope and scope.base is not None)):
+        options.append(f"--base {base[:12]}")
     if scope and scope.paths:
         options.append("--path :/")
     return " ".join(options)
