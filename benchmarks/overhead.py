@@ -5,7 +5,7 @@ import signal
 import time
 
 from benchmarks import workload
-from benchmarks.timing import medians, ms, seconds, target
+from benchmarks.timing import medians, ms, row, seconds, target
 from testbed.measure import peak_megabytes
 from testbed.replies import Reply, approve, run
 
@@ -40,12 +40,23 @@ def start_up(new_machine):
 
     workload.open_cycle(machine)
     session = machine.state("get", "session_id").out.strip()
+    resume = ("codex", "exec", "--json", "-s", "read-only", "resume", session, "-")
     unit, bare, whole = medians(
         lambda: machine.run(python, "-c", "pass"),
-        lambda: machine.run("codex", "exec", "--json", "-s", "read-only", "resume", session, "-", stdin=b"Again").ok(),
+        lambda: machine.run(*resume, stdin=b"Again").ok(),
         lambda: workload.next_round(machine),
     )
     target("What a round adds to `codex exec resume`", f"{ms(whole)} − {ms(bare)}", (whole - bare) / unit, 25)
+    hidden = machine.write(machine.home / "hidden", "")
+    profile = f'permissions.p={{extends=":read-only",filesystem={{"{hidden}"="deny"}}}}'
+    denying = ("-c", 'default_permissions="p"', "-c", profile)
+    unit, bare, hiding = medians(
+        lambda: machine.run(python, "-c", "pass"),
+        lambda: machine.run(*resume, stdin=b"Again").ok(),
+        lambda: machine.run(*resume[:3], *denying, *resume[5:], stdin=b"Again").ok(),
+    )
+    added = f"{(hiding - bare) / unit:.3g}×"
+    row("Of that, what Codex itself takes once any path is hidden", f"{ms(hiding)} − {ms(bare)}", added, "", "")
 
 
 def large_repository(new_machine):

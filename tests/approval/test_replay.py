@@ -144,7 +144,7 @@ def test_squashed_tasks_and_a_union_merge_replay_as_git_does(work):
     for task, value in (("first", "there"), ("second", "5")):
         work.state("reset").ok()
         work.edit(5, value)
-        work.write("app.py", (work.repo / "app.py").read_text() + f"{task} = 1\n")
+        work.write("app.py", (work.repo / "app.py").read_text() + "".join(f"{task}_{n} = 1\n" for n in range(5)))
         work.approve_code()
     work.commit()
     work.target_edits(5, "theirs")

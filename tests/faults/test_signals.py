@@ -80,7 +80,7 @@ def kill_at_seeded_points(project, command, seed, points):
     old, chance, duration, found = OLD, random.Random(seed), None, None
     for point in range(points + 1):
         if found != old:
-            project.write("new.py", f"x = {point}\n")
+            project.write("app.py", f"x = {point}\n")
             project.init("Old")
             project.code(send_back(finding("One"))).ok()
         archived = len(project.archives())

@@ -39,7 +39,7 @@ def read_notes(objects: Objects, refs: Sequence[str], own: Sequence[str]) -> Not
     """`own` are the branch's commits, newest first. A note on another one may be from before a rebase."""
     nearness = {commit: position for position, commit in enumerate(reversed(own), 1)}
     listed = list(dict.fromkeys(pair for ref in refs for pair in notes.listed(objects.git, ref)))
-    sizes = objects.sizes((blob for _, blob in listed), "blob")
+    sizes = objects.sizes((blob for _, blob in listed), only_blobs=True)
     found, room = Notes(), _TOTAL_BYTES
     readable: dict[str, list[str]] = {}
     for commit, blob in sorted(listed, key=lambda pair: (-nearness.get(pair[0], 0), sizes.get(pair[1], 0))):

@@ -89,7 +89,7 @@ def recover_versions(branch: Branch, found: Coverage, steps: Sequence[Step]) -> 
             continue
         committed = (commit.blobs.get(change.path) for commit in branch.commits(found.point.commit, found.head))
         for blob in [*dict.fromkeys(filter(None, [now.new.id, *committed]))][:_MOST_VERSIONS]:
-            merged = merge_file(branch.blobs, Entry(now.new.mode, blob), now.old, change.old)
+            merged = merge_file(branch.blobs, change.path, Entry(now.new.mode, blob), now.old, change.old)
             if merged and merged.id == change.new.id:
                 recovered = True
                 break

@@ -108,7 +108,8 @@ def is_present(trace: Trace, edits: Edits, branch: str, committed: Callable[[], 
     touched = _touched(trace, edits)
     if any(_files(trace)[path][1] in committed() for path in touched):
         return True
-    if trace.branch == branch and not edits.lines(touched).isdisjoint(trace.lines):
+    is_new_file = any(not _files(trace)[path][0] for path in touched)
+    if trace.branch == branch and (is_new_file or not edits.lines(touched).isdisjoint(trace.lines)):
         return True
     return is_mostly_there(trace, edits, branch)
 

@@ -64,13 +64,16 @@ class Differ:
         self.versions = Versions(objects, masker)
         self._objects = objects
         self._base = base
+        self._is_generated: dict[str, bool] = {}
 
     def classify(self, changes: Sequence[Change]) -> None:
         unknown = [change for change in changes if not self.versions.knows(change)]
+        paths = {change.path for change in unknown} - self._is_generated.keys()
+        if paths and self._base:
+            marked = listed.marked_generated(self._objects, self._base, paths)
+            self._is_generated |= {path: path in marked for path in paths}
         if unknown:
-            paths = [change.path for change in unknown]
-            generated = listed.marked_generated(self._objects, self._base, paths) if self._base else set()
-            self.versions.classify(unknown, generated)
+            self.versions.classify(unknown, {path for path, marked in self._is_generated.items() if marked})
 
     def has_old_side(self, change: Change) -> bool:
         """Whether the earlier version of a classified change can still be read."""

@@ -14,7 +14,7 @@ def unsafe_blobs(objects: Objects, masker: Masker, versions: Versions, paths: Ma
     unsafe = {each.entry.id for each in versions if each.reason == listed.SECRET or each.masks}
     scanned = {each.entry.id for each in versions if each.masks is not None}
     # A round also copies what it does not show: lock files, binaries, and work that was approved before.
-    others = objects.sizes(objects.written() - scanned - unsafe, kind="blob")
+    others = objects.sizes(objects.written() - scanned - unsafe, only_blobs=True)
     return unsafe | {blob for blob, data in objects.contents(others) if holds_secret(masker, paths.get(blob, ""), data)}
 
 

@@ -106,7 +106,7 @@ class Versions:
 
     def text(self, version: Version) -> str:
         self.load([version])
-        return self.scratch.git.run("cat-file", "blob", version.text_id).decode()
+        return dict(self.scratch.contents(self.scratch.sizes([version.text_id])))[version.text_id].decode()
 
     def _starts(self, sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
         small = {blob: size for blob, size in sizes.items() if size <= listed.LARGE_BYTES}

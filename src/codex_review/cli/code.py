@@ -2,8 +2,7 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.rounds import send
-from codex_review.rounds.scoping import Choice
-from codex_review.rounds.spec import Request
+from codex_review.rounds.request import Choice, Request
 
 
 @click.command(

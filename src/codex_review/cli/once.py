@@ -7,8 +7,7 @@ from codex_review.cli.process import FAILS_THRESHOLD, open_store
 from codex_review.cli.rounds import OBSERVER, prepared
 from codex_review.errors import ReviewError
 from codex_review.model.finding import SEVERITIES, Severity
-from codex_review.rounds.scoping import Choice
-from codex_review.rounds.spec import Request
+from codex_review.rounds.request import Choice, Request
 from codex_review.workflow.once import review_once
 
 _MAX_FOCUS = 20_000

@@ -3,7 +3,7 @@ import click
 from codex_review.cli import options
 from codex_review.cli.rounds import send
 from codex_review.errors import ReviewError
-from codex_review.rounds.spec import Request
+from codex_review.rounds.request import Request
 
 
 @click.command(

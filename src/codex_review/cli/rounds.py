@@ -7,9 +7,10 @@ from codex_review.errors import ReviewError
 from codex_review.install import plugin
 from codex_review.model import commands
 from codex_review.report.note import note
-from codex_review.rounds.spec import Request
+from codex_review.rounds.request import Request
 from codex_review.store.paths import Paths
-from codex_review.workflow.review import Observer, review
+from codex_review.workflow.result import Observer
+from codex_review.workflow.review import review
 
 OBSERVER = Observer(tell, note)
 

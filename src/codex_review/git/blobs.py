@@ -32,7 +32,7 @@ class Blobs:
         wanted = set(ids) - self._contents.keys()
         self._contents |= dict.fromkeys(wanted)
         readable = {}
-        for name, size in sorted(self.objects.sizes(wanted, "blob").items(), key=lambda pair: pair[1]):
+        for name, size in sorted(self.objects.sizes(wanted, only_blobs=True).items(), key=lambda pair: pair[1]):
             if size <= min(LARGEST_BYTES, self._room):
                 self._room -= size
                 readable[name] = size

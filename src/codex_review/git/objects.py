@@ -20,6 +20,8 @@ SUBMODULE_MODE = "160000"
 SYMLINK_MODE = "120000"
 
 _BATCH_BYTES = 4 * 1024 * 1024
+_REMEMBERED_BLOBS = 100
+_REMEMBERED_BYTES = 100_000
 # Windows takes 32,000 characters on a command line.
 _PATHS_AT_ONCE = 100
 
@@ -53,6 +55,8 @@ class Objects:
         self.directory = directory
         self._written = directory / "objects"
         self._numbers = count()
+        # A round reads the same few small blobs several times, and each reading takes two processes.
+        self._remembered: dict[str, bytes] = {}
         (self._written / "info").mkdir(parents=True)
         sources = [location.common_dir / "objects", *(path for path in kept if path.is_dir())]
         (self._written / "info/alternates").write_bytes(b"\n".join(map(os.fsencode, sources)))
@@ -63,7 +67,9 @@ class Objects:
 
     def scratch(self) -> "Objects":
         """Reads all that this one reads. What it writes is never kept."""
-        return Objects(self.location, self.temporary_path(), [self._written])
+        scratch = Objects(self.location, self.temporary_path(), [self._written])
+        scratch._remembered = self._remembered
+        return scratch
 
     def temporary_path(self) -> Path:
         return self.directory / str(next(self._numbers))
@@ -94,21 +100,28 @@ class Objects:
             changes.append(Change(path, entry(old_mode, old_id), entry(new_mode, new_id)))
         return changes
 
-    def sizes(self, object_ids: Iterable[str], kind: str | None = None) -> dict[str, int]:
-        """The size of each object that can be read, or only of those of one `kind`."""
-        asked = "".join(f"{object_id}\n" for object_id in set(object_ids))
+    def sizes(self, object_ids: Iterable[str], only_blobs: bool = False) -> dict[str, int]:
+        """The size of each object that can be read."""
+        wanted = set(object_ids)
+        known = {blob: len(self._remembered[blob]) for blob in wanted if blob in self._remembered}
+        asked = "".join(f"{object_id}\n" for object_id in wanted - known.keys())
         lines = self.git.text("cat-file", "--batch-check", stdin=asked.encode()) if asked else ""
         rows = map(str.split, lines.splitlines())
-        return {row[0]: int(row[2]) for row in rows if len(row) == 3 and kind in (None, row[1])}
+        return known | {row[0]: int(row[2]) for row in rows if len(row) == 3 and (row[1] == "blob" or not only_blobs)}
 
     def contents(self, sizes: Mapping[str, int]) -> Iterator[tuple[str, bytes]]:
         """The content of each object that `sizes` found, read a few megabytes at a time."""
-        for batch in _batches(sizes):
+        known = {blob: self._remembered[blob] for blob in sizes if blob in self._remembered}
+        yield from known.items()
+        for batch in _batches({name: size for name, size in sizes.items() if name not in known}):
             output = BytesIO(self.git.run("cat-file", "--batch", stdin="\n".join(batch).encode() + b"\n"))
             for object_id in batch:
+                is_blob = b" blob " in output.readline()
+                content = output.read(sizes[object_id])
                 output.readline()
-                yield object_id, output.read(sizes[object_id])
-                output.readline()
+                if is_blob and len(content) <= _REMEMBERED_BYTES and len(self._remembered) < _REMEMBERED_BLOBS:
+                    self._remembered[object_id] = content
+                yield object_id, content
 
     def start_of(self, blob: str, length: int) -> bytes:
         """The first bytes of a blob that may be too large to read whole."""

@@ -121,3 +121,13 @@ def _refs(git: Git, *names: str) -> dict[str, str]:
     patterns = [pattern for name in names for pattern in (_LOCAL + name, f"{_REMOTE}*/{name}")]
     listing = git.text("for-each-ref", "--format=%(refname) %(symref)%(upstream)", *patterns)
     return {line.partition(" ")[0]: line.partition(" ")[2] for line in listing.split("\n") if line}
+
+
+def ref_named(git: Git, revision: str) -> str | None:
+    ref = git.maybe("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
+    return ref if ref and ref.startswith("refs/") else None
+
+
+def branch_named(git: Git, revision: str | None) -> str | None:
+    ref = revision and ref_named(git, revision)
+    return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None

@@ -47,7 +47,7 @@ def _tally(result: Result) -> str:
 
 def _limit_of_approval(store: Store, result: Result) -> str:
     """The round may have been narrowed, or the work edited since."""
-    if result.action.kind not in ("finish", "review edits"):
+    if result.action.kind not in ("finish", "finish part", "review edits"):
         return ""
     with suppress(ReviewError):  # In a shallow clone, only a round with `--base` knows where the work starts.
         if uncovered := standing.check(store).coverage.uncovered:

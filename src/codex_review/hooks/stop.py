@@ -10,7 +10,8 @@ from codex_review.hooks.event import Event, Reply
 from codex_review.hooks.reminders import remember
 from codex_review.model import commands, counters
 from codex_review.model.record import Cycle
-from codex_review.rounds.scoping import Choice, scope_change
+from codex_review.rounds.request import Choice
+from codex_review.rounds.scoping import scope_change
 from codex_review.store import lock
 from codex_review.store.branch import Store
 from codex_review.workflow import standing

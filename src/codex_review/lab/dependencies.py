@@ -12,7 +12,7 @@ from codex_review.secrets.files import is_secret
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
 # A package cannot be imported, or a crate built offline, without these.
-_GENERATED_FILES = ("*.py", "*.so", "*.pyd", "Cargo.lock", ".pnp.*")
+_GENERATED_FILES = ("*.py", "*.so", "*.pyd", "*.mo", "Cargo.lock", ".pnp.*")
 # Tools write here, so a copy starts without them.
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
 # Inside a dependency folder, these are rebuilt entry by entry, because what they hold can lead back to the original.

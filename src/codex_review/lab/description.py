@@ -14,8 +14,8 @@ _COMMAND = (
 )
 _PLAN_COMMAND = "`lab change COMMAND` runs a command in a writable copy of the last commit. "
 _COPIES = (
-    "Copies have the ignored dependency folders, and editable installs import the copy. "
-    "They have no secret files, build output or git history. Your own files go in $TMPDIR."
+    "Copies have the ignored dependency folders, with their commands on the PATH, and editable installs import the "
+    "copy. They lack other ignored files (build those there), secrets and git history. Your files go in $TMPDIR."
 )
 _LIMITS = {
     "loopback": "Servers that you start on 127.0.0.1 work within one command. Unix sockets and downloads do not.",

@@ -58,6 +58,7 @@ class Lab:
             activity=activity,
             instructions=instructions,
             mask=mask,
+            private=self._directory / "private",
         )
         search_path = os.pathsep.join([str(self._install_command(workspace)), *os.get_exec_path()])
         return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})

@@ -37,6 +37,8 @@ echo "ended: $?"
 """
 # Codex gives these to the commands with which the reviewer tried the proof.
 _PLAIN_TERMINAL = {"NO_COLOR": "1", "TERM": "dumb", "LC_ALL": "C.UTF-8", "PAGER": "cat", "GIT_PAGER": "cat"}
+# Node's own stack frames would crowd out what the proof saw.
+_NODE_FRAME = re.compile(r"(?m)^ +at (?:[^\n(]*\()?node:[^\n]*\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Where a later command hides the 127 that goes with it.
 _NOT_FOUND = re.compile(rf"(?m)^{re.escape(_SCRIPT)}: (?:line )?\d+: (.+): (?:command )?not found$")
@@ -141,7 +143,7 @@ def _excerpt(output: IO[bytes], workspace: Workspace, side: Side) -> str:
 def _for_people(text: str, workspace: Workspace, side: Side) -> str:
     """Without secrets, and without the lab's paths, which are gone by the time anyone reads it."""
     scratch = workspace.scratch
-    text = workspace.mask(_COLOUR.sub("", text))
+    text = workspace.mask(_NODE_FRAME.sub("", _COLOUR.sub("", text)))
     names = {
         f"{scratch / side}/": "",
         f"{scratch / side}": ".",

@@ -24,6 +24,7 @@ Kind = Literal[
     "finish part",
     # After a single review.
     "fix and look again",
+    "fix and commit",
     "read report",
     # For work that is not covered.
     "review",
@@ -79,8 +80,13 @@ def next_action(cycle: Cycle | None) -> Action:
 def after_once(cycle: Cycle, archive: str) -> Action:
     last = cycle.rounds[-1]
     blockers = verdict.blockers(cycle, last.phase)
+    kind: Kind = "fix and look again"
+    if not blockers:
+        kind = "read report"
+    elif last.change and last.change.is_commit:
+        kind = "fix and commit"
     return Action(
-        "fix and look again" if blockers else "read report",
+        kind,
         last.phase,
         findings=[finding.id for finding in blockers],
         has_proofs=_has_proofs(blockers),

@@ -32,6 +32,8 @@ class ReviewedChange(Struct, kw_only=True):
     paths: list[str] = []
     # `--base` or `--path` may have left some of the branch out.
     narrowed: bool = False
+    # It is the commit `head`, not the working tree.
+    is_commit: bool = False
     files: int = 0
     added: int = 0
     removed: int = 0

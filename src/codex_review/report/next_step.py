@@ -34,6 +34,8 @@ _FOR_CLAUDE: dict[Kind, str] = {
     "finish part": f"{{leftovers}}Only what is in the scope is approved. `{commands.CHECK}` says what is left.",
     "fix and look again": "Check {ids} against the {phase}, and fix what is right.{repro} "
     "Then run the same command again. `{report}` prints this review as Markdown.",
+    "fix and commit": "Check {ids} against the code. This review is of a commit, so the next one sees a fix only once "
+    "it is committed there. `{report}` prints this review as Markdown.",
     "read report": "Nothing blocks. `{report}` prints this review as Markdown.",
     "review": "To have it reviewed, run {first}{send}{options}",
     "review edits": "The approval does not cover the edits made during the round. Run {first}{send}",

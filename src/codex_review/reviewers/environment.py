@@ -2,6 +2,7 @@
 
 import os
 import threading
+import zlib
 from pathlib import Path
 
 from codex_review import platforms
@@ -47,8 +48,13 @@ def support_folder(workspace: Workspace) -> Path:
 
 
 def private_folder(workspace: Workspace) -> Path:
-    """The part of it that they cannot read either."""
-    return support_folder(workspace) / "private"
+    """Where those go that no command may read, in any workspace."""
+    return workspace.private or support_folder(workspace) / "private"
+
+
+def write_private_file(workspace: Workspace, name: str, content: str | bytes, mode: int = 0o600) -> Path:
+    own = f"{zlib.crc32(os.fsencode(workspace.scratch)):08x}"
+    return write_support_file(private_folder(workspace) / own / name, content, mode)
 
 
 def write_support_file(path: Path, content: str | bytes, mode: int = 0o600) -> Path:

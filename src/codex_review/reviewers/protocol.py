@@ -55,6 +55,8 @@ class Workspace(Struct):
     variables: dict[str, str] = {}
     mask: Callable[[str], str] = str
     sandbox: "Sandbox | None" = None
+    # A directory that all of a command's workspaces share, and that none of their commands may read.
+    private: Path | None = None
 
 
 class Sandbox(Protocol):

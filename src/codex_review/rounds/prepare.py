@@ -12,14 +12,13 @@ from codex_review.config import Config
 from codex_review.model import counters, rulings
 from codex_review.model.change import Names
 from codex_review.model.record import Cycle, Round, Scope, note_file, now, request_file
-from codex_review.model.reviewers import ATTACHABLE
-from codex_review.model.session import Session
 from codex_review.prompts import compose
 from codex_review.prompts.compose import Brief, Document
 from codex_review.prompts.rules import Rules, mentioned_paths, project_rules
 from codex_review.rounds import published, recall
+from codex_review.rounds.request import Request, reviewers_for, session_for
 from codex_review.rounds.scoping import ScopedChange, scope_change
-from codex_review.rounds.spec import Request, Spec
+from codex_review.rounds.spec import Spec
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.structs import masked
 from codex_review.store import files
@@ -82,26 +81,6 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
         left_out=left_out,
         claude_session=claude_session(),
     )
-
-
-def reviewers_for(cycle: Cycle, config: Config, request: Request) -> tuple[str, ...]:
-    """The first one holds the cycle's session. Any other adds a pass to a deep round."""
-    if request.reviewers:
-        return request.reviewers
-    if cycle.chosen_reviewer not in (None, config.reviewers[0]):
-        return (str(cycle.chosen_reviewer),)
-    return config.reviewers
-
-
-def session_for(cycle: Cycle, config: Config, reviewer: str) -> Session:
-    """A copy for the reviewer to update. `config.env` outranks the state, and an id from either is the user's."""
-    known = cycle.sessions.get(reviewer)
-    if reviewer != ATTACHABLE:
-        return replace(known) if known else Session()
-    wanted = config.session_id or cycle.session_id
-    if known and wanted in ("", known.id):
-        return replace(known, ours=known.ours and not config.session_id)
-    return Session(wanted, ours=not wanted)
 
 
 def _scope(cycle: Cycle, change: ScopedChange | None) -> Scope | None:

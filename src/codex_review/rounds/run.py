@@ -6,7 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from codex_review.change.code_work import CodeWork
-from codex_review.change.presentation import Presentation, Previous
+from codex_review.change.presentation import Previous
 from codex_review.errors import ReviewError, explain
 from codex_review.git.objects import Objects
 from codex_review.model import verdict
@@ -17,8 +17,7 @@ from codex_review.prompts import compose, listing
 from codex_review.prompts.answer import Answer, Expected, Ruling
 from codex_review.rounds.conversation import Conversation, Objection
 from codex_review.rounds.evidence import Evidence
-from codex_review.rounds.proofs import Prover
-from codex_review.rounds.responses import responses
+from codex_review.rounds.proofs import Prover, stock_change
 from codex_review.rounds.site import Site
 from codex_review.rounds.spec import Failed, Outcome, Spec
 from codex_review.secrets.structs import masked
@@ -56,8 +55,10 @@ class _Attempt:
             self._save_request()
         files.replace(log, "")
         spec.work.save(self._directory, pending.attempt)
+        # The probe may still be running, so the work is made ready to show first.
+        self._shown = spec.work.show(_as_previous(spec.previous) if spec.previous else None)
         workspace = site.workspace(log)
-        site.stock(self._objects, spec.change)
+        self._stock_the_lab()
         if self._passes:
             names = ", ".join(f"{each.name} ({each.reviewer})" for each in self._passes.planned)
             tell(f"Deep review: {len(self._passes.planned)} passes in parallel, then one merge. Passes: {names}")
@@ -82,6 +83,15 @@ class _Attempt:
         replies = conversation.replies if conversation else []
         return Failed(ReviewError(cause, error.fix), session, self._seconds(), self._tokens(), replies)
 
+    def _stock_the_lab(self) -> None:
+        """A plan has no change, so both sides of its lab are HEAD."""
+        lab, objects = self._site.lab, self._objects
+        lab.hide(self._site.sandbox().hidden)
+        if self._spec.change:
+            stock_change(lab, objects, self._spec.change)
+        else:
+            lab.stock(objects, objects.git.tree(objects.git.commit("HEAD")), [])
+
     def _messages(self, session: Session, findings: list[Finding]) -> list[str]:
         spec = self._spec
         reviewer = self._site.reviewer(spec.pending.reviewer)
@@ -95,7 +105,8 @@ class _Attempt:
             has_rules=session.rules,
             abilities="" if is_told else self._site.abilities(reviewer),
         )
-        self._shown: Presentation = spec.work.show(_as_previous(previous) if previous else None)
+        if spec.previous and not is_known:
+            self._shown = spec.work.show(None)
         candidates = self._passes.for_merging() if self._passes else ""
         return compose.round_messages(spec.brief, audience, self._shown.parts, findings, candidates)
 
@@ -163,7 +174,7 @@ class _Attempt:
             rulings=rulings,
             raised=raised,
             seen_before={each.file for each in raised if self._shown.seen_before(each.file)},
-            answers=responses(spec.request.text.text, [each.id for each in findings if each.status == "open"]),
+            answers=_answers(spec.request.text.text, findings),
             positions=positions,
             replies=conversation.replies,
         )
@@ -195,6 +206,15 @@ class _Attempt:
 
     def _tokens(self) -> Tokens:
         return sum((part.tokens for part in (self._conversation, self._passes) if part), Tokens())
+
+
+def _answers(text: str, findings: list[Finding]) -> dict[str, str]:
+    ids = [each.id for each in findings if each.status == "open"]
+    if not any(name in text.upper() for name in ids):
+        return {}
+    from codex_review.rounds.responses import responses
+
+    return responses(text, ids)
 
 
 def _still_open(findings: list[Finding], rulings: dict[str, Ruling]) -> list[Finding]:

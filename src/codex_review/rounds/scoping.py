@@ -17,17 +17,8 @@ from codex_review.git.target import named_start, parent_of
 from codex_review.model.change import ReviewedChange
 from codex_review.model.record import Moment, Scope
 from codex_review.model.step import Step
+from codex_review.rounds.request import Choice
 from codex_review.text import count, one_line, some
-
-
-class Choice(Struct, frozen=True):
-    """The options that narrow a review, or turn it to something other than the working tree."""
-
-    base: str | None = None
-    paths: tuple[str, ...] = ()
-    # One commit, or a whole branch.
-    commit: str | None = None
-    head: str | None = None
 
 
 class ScopedChange(Struct, frozen=True, kw_only=True):
@@ -113,6 +104,7 @@ def _scoped(
         point=start if scope.base is not None and branch.precedes(start, point.commit) else point.commit,
         head=head or "",
         paths=scope.paths,
+        is_commit=is_commit,
         narrowed=bool(scope.paths) or (scope.base is not None and branch.precedes(point.own, scope.base)),
         left_out=dict(left_out),
     )

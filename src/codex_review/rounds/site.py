@@ -8,13 +8,10 @@ from pathlib import Path
 
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.git.objects import Objects
 from codex_review.lab.lab import Lab
 from codex_review.prompts import prompt
 from codex_review.reviewers import make_reviewer
 from codex_review.reviewers.protocol import Reviewer, Sandbox, Workspace
-from codex_review.rounds.proofs import stock_change
-from codex_review.rounds.scoping import ScopedChange
 from codex_review.secrets.masker import Masker
 from codex_review.store.lock import Hold
 from codex_review.store.paths import Paths
@@ -29,7 +26,7 @@ class Site:
         # No reviewer can write here, and it is removed with the lab.
         self.private = scratch_directory(paths)
         self.lab = Lab(paths.location, self.private, config.proof_timeout)
-        self._hold = hold
+        self.hold = hold
         self._config = config
         self._first = reviewers[0]
         self._reviewers: dict[str, Reviewer] = {}
@@ -37,6 +34,9 @@ class Site:
         self._probing = threading.Thread(target=self._probe_early)
 
     def __enter__(self) -> "Site":
+        # Threads that import at the same time only slow each other down.
+        with suppress(ReviewError):
+            self._reviewer(self._first)
         self._probing.start()
         return self
 
@@ -57,14 +57,6 @@ class Site:
         workspace = self._workspace(log, name)
         workspace.sandbox = sandbox
         return workspace
-
-    def stock(self, objects: Objects, change: ScopedChange | None) -> None:
-        """A plan has no change, so both sides of its lab are HEAD."""
-        self.lab.hide(self.sandbox().hidden)
-        if change:
-            stock_change(self.lab, objects, change)
-        else:
-            self.lab.stock(objects, objects.git.tree(objects.git.commit("HEAD")), [])
 
     def abilities(self, reviewer: Reviewer) -> str:
         sandbox = self.sandbox()
@@ -88,7 +80,7 @@ class Site:
         label = f"{name}: " if name else ""
 
         def show(activity: str) -> None:
-            self._hold.report(label + one_line(activity))
+            self.hold.report(label + one_line(activity))
 
         instructions = prompt.template("instructions")
-        return self.lab.workspace(name, self.paths.home, log, self._hold.adopt, show, self.masker.mask, instructions)
+        return self.lab.workspace(name, self.paths.home, log, self.hold.adopt, show, self.masker.mask, instructions)

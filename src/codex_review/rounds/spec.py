@@ -1,55 +1,17 @@
 """What goes into a round, and what comes out of it."""
 
-import shlex
-
 from msgspec import Struct
 
 from codex_review.change.presentation import Work
-from codex_review.change.request import Text
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.model.finding import Finding, Phase
+from codex_review.model.finding import Finding
 from codex_review.model.record import Round, Scope
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts.answer import Ruling
 from codex_review.prompts.compose import Brief
-from codex_review.rounds.scoping import Choice, ScopedChange
-
-_INLINE_CHARACTERS = 500
-
-
-class Request(Struct, frozen=True, kw_only=True):
-    """What the author asked for."""
-
-    phase: Phase
-    text: Text
-    limit: int | None = None
-    choice: Choice = Choice()
-    # The branch that `choice.head` names.
-    branch: str | None = None
-    # Stands in for the task, in a review that has no cycle.
-    focus: str = ""
-    deep: bool = False
-    reviewers: tuple[str, ...] = ()
-
-    def as_command(self) -> str:
-        """The command that sends this again. A long text that has no file goes on stdin."""
-        text = self.text.text
-        words = ["codex-review", self.phase]
-        is_short = len(text) <= _INLINE_CHARACTERS and text.isprintable() and not text.startswith("-")
-        if self.phase == "plan":
-            words += ["--plan-file", str(self.text.path or "-")]
-        elif self.text.path or not is_short:
-            words += ["--description-file", str(self.text.path or "-")]
-        else:
-            words.append(text)
-        if self.choice.base:
-            words += ["--base", self.choice.base]
-        for path in self.choice.paths:
-            words += ["--path", path]
-        if self.reviewers:
-            words += ["--reviewer", self.reviewers[0]]
-        return shlex.join(words)
+from codex_review.rounds.request import Request
+from codex_review.rounds.scoping import ScopedChange
 
 
 class Spec(Struct, frozen=True, kw_only=True):

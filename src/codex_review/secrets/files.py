@@ -22,6 +22,7 @@ _NAMES = word_set("""
 """)
 _PLACES = (".docker/config.json", ".kube/config")
 _TEMPLATE_WORDS = word_set("example examples sample template dist defaults schema")
+_STAGES = word_set("local dev development test staging prod production secret secrets private")
 _NAMED_FOR_SECRETS = ("secret", "credential", "creds")
 # Beside the names above, these are files of credentials if they hold one.
 _HINTS = (
@@ -139,15 +140,7 @@ def _is_dotenv(name: str) -> bool:
     if name.endswith(".env") or (name.startswith(".env") and not name[4].isalpha()):
         return True
     stem, _, stage = name.rpartition(".")
-    return extension(stem) == "env" and stage in (
-        "local",
-        "dev",
-        "development",
-        "test",
-        "staging",
-        "prod",
-        "production",
-    )
+    return stage in _STAGES and ".env." in f".{stem}."
 
 
 def _is_in_secrets_folder(path: str) -> bool:

@@ -8,6 +8,9 @@ from codex_review.secrets.syntax import REACH, Span, line_after, line_before
 from codex_review.secrets.values import is_wordy, looks_generated
 
 _LONG_RUN = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}+={0,2}"
+_GAP = r"""(?:[-+\s"',]|\\n)"""
+_NARROW_LINES = rf"(?:{_GAP}++[A-Za-z0-9/][A-Za-z0-9+/]{{7,39}}+=*+){{1,400}}+"
+_NARROW_BODY = rf"PRIVATE KEY-----({_NARROW_LINES}(?:{_GAP}++(?!END )[A-Za-z0-9+/]{{1,7}}+=*+)?){_GAP}++END "
 _PRIVATE = r"PRIVATE KEY|OpenVPN Static key"
 _LINE_WIDTHS = (64, 70)
 # PKCS #1, PKCS #8 and SEC 1 start with a sequence and a version. The others: encrypted PKCS #8, PKCS #12, OpenSSH.
@@ -24,9 +27,10 @@ def private_key_spans(text: str) -> Iterator[Span]:
             yield from block
             yield from _last_line(text, block[-1][1])
     if "PRIVATE KEY" in text:
-        # A body too short for a block, such as one that an excerpt cut.
-        for match in re.finditer(r"PRIVATE KEY-----\s[-+\s]{0,40}([A-Za-z0-9+/]{8,39}+=*)\s[-+\s]{0,40}END ", text):
-            yield match.span(1)
+        # Lines too short for a block: a key that is wrapped narrowly, or that an excerpt cut.
+        for body in re.finditer(_NARROW_BODY, text):
+            for run in re.finditer(r"(?<!\\)[A-Za-z0-9][A-Za-z0-9+/]{3,}=*|(?<=\\n)[A-Za-z0-9+/]{4,}=*", body[1]):
+                yield body.start(1) + run.start(), body.start(1) + run.end()
 
 
 def _blocks(text: str) -> Iterator[list[Span]]:

@@ -2,13 +2,11 @@
 
 from codex_review.config import Config
 from codex_review.errors import NoSession, ReviewError
-from codex_review.model import commands, replacement, transitions
+from codex_review.model import commands, transitions
 from codex_review.model.finding import Phase
-from codex_review.model.ledger import Ledger
 from codex_review.model.record import Cycle
 from codex_review.store.archive import open_cycles_elsewhere
-from codex_review.store.branch import Store, claude_session
-from codex_review.workflow import standing
+from codex_review.store.branch import Store
 
 
 def require_session(store: Store, config: Config) -> Cycle:
@@ -29,14 +27,11 @@ def opened_for(store: Store, config: Config, cycle: Cycle, phase: Phase) -> Cycl
     """A closed cycle takes a round only on work that a rebase or a merge has put on a new base."""
     if not cycle.closed:
         return cycle
-    if phase == "code" and standing.may_reopen(store):
+    from codex_review.workflow.standing import may_reopen
+
+    if phase == "code" and may_reopen(store):
         return transitions.reset(cycle, config.max_iterations)
     raise ReviewError(
         f"The cycle for the task '{cycle.task_description}' is closed: its code was approved.",
         f"For a new task run `{commands.INIT}`. For more work on this one run `{commands.RESET}`.",
     )
-
-
-def refuse_a_replaced_session(cycle: Cycle, ledger: Ledger) -> None:
-    if refusal := replacement.refusal(cycle, ledger, claude_session()):
-        raise refusal

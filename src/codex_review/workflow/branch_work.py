@@ -41,7 +41,7 @@ def size_of(branch: Branch, changes: list[Change]) -> Size:
     """From the published point to the content, so a line that two tasks edited counts once."""
     objects = branch.objects
     blobs = {change.path: {side.id for side in (change.old, change.new) if side} for change in changes}
-    stored = objects.sizes(chain(*blobs.values()), "blob").keys()
+    stored = objects.sizes(chain(*blobs.values()), only_blobs=True).keys()
     readable = [change for change in changes if blobs[change.path] <= stored]
     if not readable:
         return Size(len(changes), 0, 0)

@@ -6,17 +6,17 @@ from msgspec.structs import replace
 
 from codex_review.config import Config
 from codex_review.git.command import Git
+from codex_review.git.target import ref_named
 from codex_review.model import transitions
 from codex_review.model.record import now
 from codex_review.reviewers import refuse_inside_sandbox
-from codex_review.rounds.spec import Request
+from codex_review.rounds.request import Request
 from codex_review.secrets.masker import Masker
 from codex_review.store.archive import archive
 from codex_review.store.branch import Store
 from codex_review.text import clip
-from codex_review.workflow.result import Result, reviewed
-from codex_review.workflow.review import Observer, conduct
-from codex_review.workflow.standing import ref_named
+from codex_review.workflow.result import Observer, Result, reviewed
+from codex_review.workflow.review import run_round
 
 
 def review_once(store: Store, config: Config, request: Request, observer: Observer) -> Result:
@@ -31,7 +31,7 @@ def review_once(store: Store, config: Config, request: Request, observer: Observ
     config.session_id = ""  # An attached session belongs to the branch's cycle.
     with store.writing("once") as hold:
         request = replace(request, branch=about or None)
-        result = conduct(store, hold, config, cycle, request, observer, on_failure=cycle)
+        result = run_round(store, hold, config, cycle, request, observer, on_failure=cycle)
         # A failure is not archived. It stays where `wait` finds it.
         finished = result.round and store.load()
         return reviewed(finished, archive(store.paths, finished)) if finished else result

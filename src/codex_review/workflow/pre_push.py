@@ -14,7 +14,7 @@ from codex_review.errors import ReviewError
 from codex_review.git import remotes
 from codex_review.git.command import Git
 from codex_review.git.history import ancestry
-from codex_review.git.target import Target, find_target, fork_point
+from codex_review.git.target import Target, branch_named, find_target, fork_point
 from codex_review.model import commands
 from codex_review.model.action import Action
 from codex_review.store.branch import Store
@@ -87,7 +87,7 @@ def examine_push(store: Store, remote: str, url: str, updates: Sequence[Update])
         published = _published(target, remote, there, is_to_target) or _shared_history(git, commit, update.ref, there)
         revision = _name_for(git, update.source, commit)
         store.require_trusted()
-        with open_branch(store, store.load(), standing.branch_named(git, revision)) as branch:
+        with open_branch(store, store.load(), branch_named(git, revision)) as branch:
             examined.append(_examine(store, branch, update.ref, revision, commit, published, base_branch))
     return examined
 
@@ -106,7 +106,7 @@ def _pushed_commits(git: Git, sent: Sequence[Update]) -> dict[str, str]:
 
 def _name_for(git: Git, source: str, commit: str) -> str:
     """The branch or tag that is pushed, where it still names this commit."""
-    name = standing.branch_named(git, source) or source.removeprefix("refs/tags/")
+    name = branch_named(git, source) or source.removeprefix("refs/tags/")
     return next((each for each in (name, source) if git.commit(each) == commit), commit)
 
 

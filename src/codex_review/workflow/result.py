@@ -1,5 +1,6 @@
 """What a round came to."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec import Struct
@@ -34,6 +35,13 @@ class Result(Struct, frozen=True, kw_only=True):
     note: Path | None = None
     # When it came about, in nanoseconds.
     order: int = 0
+
+
+class Observer(Struct, frozen=True):
+    """The caller's part in a round: showing its progress, and putting its result into words for the note."""
+
+    tell: Callable[[str], None]
+    describe: Callable[[Result], str]
 
 
 def reviewed(cycle: Cycle, directory: Path) -> Result:

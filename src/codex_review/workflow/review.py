@@ -1,37 +1,14 @@
-"""`plan` and `code`: a round of the branch's cycle, from the request to the record."""
+"""`plan` and `code`: a round of the branch's cycle."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-
-from msgspec import Struct
-from msgspec.structs import replace
-
-from codex_review.approvals import ledger
-from codex_review.approvals.kept import keep_versions
 from codex_review.config import Config
-from codex_review.errors import ReviewError, explain
-from codex_review.model.record import Cycle, now
+from codex_review.model.record import Cycle
 from codex_review.reviewers import refuse_inside_sandbox
-from codex_review.reviewers.process import orderly_interrupts
-from codex_review.rounds.apply import apply, apply_failure, apply_stored
-from codex_review.rounds.prepare import prepare, reviewers_for
-from codex_review.rounds.run import run
+from codex_review.rounds.request import Request, reviewers_for
 from codex_review.rounds.site import Site
-from codex_review.rounds.spec import Failed, Outcome, Request, Spec
-from codex_review.store import files
 from codex_review.store.branch import Store
 from codex_review.store.lock import Hold
-from codex_review.store.mirror import remove_verdict
-from codex_review.workflow import admission, result
-from codex_review.workflow.result import Result
-
-
-class Observer(Struct, frozen=True):
-    """The caller's part in a round: showing its progress, and putting its result into words for the note."""
-
-    tell: Callable[[str], None]
-    describe: Callable[[Result], str]
+from codex_review.workflow import admission
+from codex_review.workflow.result import Observer, Result
 
 
 def review(store: Store, config: Config, request: Request, observer: Observer) -> Result:
@@ -42,46 +19,17 @@ def review(store: Store, config: Config, request: Request, observer: Observer) -
         stored = admission.require_session(store, config)
         cycle = admission.opened_for(store, config, stored, request.phase)
         observer.tell(_task_line(cycle))
-        return conduct(store, hold, config, cycle, request, observer, on_failure=stored)
+        return run_round(store, hold, config, cycle, request, observer, on_failure=stored)
 
 
-def conduct(
+def run_round(
     store: Store, hold: Hold, config: Config, cycle: Cycle, request: Request, observer: Observer, on_failure: Cycle
 ) -> Result:
-    """Prepare, run, apply. `on_failure` is the record that a failed round leaves, with only the failure added."""
-    with (
-        Site(store.paths, hold, config, reviewers_for(cycle, config, request)) as site,
-        ledger.open_branch(store, cycle, request.branch, inside=site.private) as branch,
-    ):
-        assert branch.cycle
-        cycle = branch.cycle
-        admission.refuse_a_replaced_session(cycle, branch.ledger)
-        spec = prepare(store, config, branch, cycle, request, site.masker)
-        try:
-            pending = spec.pending
-            is_repeat = bool(cycle.rounds) and spec.key == cycle.last_request and spec.findings == cycle.findings
-            if is_repeat and cycle.rounds[-1].verdict == "APPROVED":
-                return _approve_again(store, apply_stored(cycle, spec, now()))
-            if pending.iteration > pending.limit:
-                return result.escalation(cycle, pending.phase, pending.limit, spec.request.as_command())
-            title = f"{pending.phase} review {pending.iteration}/{pending.limit}"
-            hold.announce(pending.phase, pending.attempt, f"{title} by {pending.reviewer}")
-            remove_verdict(store.claim())
-            with orderly_interrupts():
-                if is_repeat:
-                    files.replace(store.paths.home / pending.request_file, spec.request.text.data)
-                    return _commit(store, apply_stored(cycle, spec, now()), observer)
-                observer.tell(f"Asking {pending.reviewer}: {title}")
-                outcome = run(spec, site, branch.objects, observer.tell)
-                if isinstance(outcome, Outcome):
-                    try:
-                        return _record(store, site, cycle, spec, outcome, observer)
-                    except (ReviewError, OSError) as error:
-                        done = outcome.done
-                        outcome = Failed(explain(error), outcome.session, done.seconds, done.tokens, outcome.replies)
-                return _record_failure(store, on_failure, spec, outcome)
-        finally:
-            spec.work.close()
+    with Site(store.paths, hold, config, reviewers_for(cycle, config, request)) as site:
+        # The rest of a round's code loads while the sandbox is probed.
+        from codex_review.workflow.conduct import conduct
+
+        return conduct(store, site, config, cycle, request, observer, on_failure)
 
 
 def _task_line(cycle: Cycle) -> str:
@@ -90,62 +38,3 @@ def _task_line(cycle: Cycle) -> str:
         return f"Task: {label}"
     previous = cycle.rounds[-1].at if cycle.rounds else cycle.last_review_timestamp
     return f"Continuing task: {label} (previous round {previous or 'unknown'})"
-
-
-def _approve_again(store: Store, cycle: Cycle) -> Result:
-    ledger.save(store, cycle)
-    again = replace(cycle.rounds[-1], stored=True, notices=[])
-    return replace(result.reviewed(cycle, store.paths.home), round=again)
-
-
-def _record(store: Store, site: Site, cycle: Cycle, spec: Spec, outcome: Outcome, observer: Observer) -> Result:
-    directory = store.paths.home
-    files.replace(directory / "last_response.txt", outcome.replies[-1])
-    if len(outcome.replies) > 1:
-        _keep_replies(directory, spec, outcome.replies)
-    cycle = apply(cycle, spec, outcome, now())
-    if cycle.closed and spec.change and not cycle.once:
-        keep_versions(store.paths, spec.change.branch.blobs, cycle.approvals[-1:], site.masker)
-    recorded = _commit(store, cycle, observer)
-    if spec.deep:
-        with suppress(OSError):  # The next deep review asks afresh.
-            files.remove_tree(store.paths.passes)
-    return recorded
-
-
-def _commit(store: Store, cycle: Cycle, observer: Observer) -> Result:
-    """The note comes first, since replacing the record is the commit point."""
-    reviewed = result.reviewed(cycle, store.paths.home)
-    note = reviewed.note
-    assert note
-    note.parent.mkdir(exist_ok=True)
-    if note.exists():
-        older = files.free_stem(note.parent, f"{note.stem}.earlier", ".md")
-        files.rename(note, note.with_name(f"{older}.md"))
-    files.replace(note, observer.describe(reviewed))
-    ledger.save(store, cycle)
-    return reviewed
-
-
-def _record_failure(store: Store, cycle: Cycle, spec: Spec, failed: Failed) -> Result:
-    directory = store.paths.home
-    cause = f"{failed.error.cause} No iteration was spent."
-    if failed.replies:
-        try:
-            cause += f" The reply is kept in {_keep_replies(directory, spec, failed.replies)}"
-        except OSError:
-            cause += "\nThe reply could not be saved either, so here it is:\n" + "\n\n".join(failed.replies)
-    cycle = apply_failure(cycle, spec, replace(failed, error=ReviewError(cause, failed.error.fix)), now())
-    # The failure may be that nothing can be written.
-    with suppress(OSError):
-        files.replace(directory / spec.pending.request_file, spec.request.text.data)
-        store.save(cycle)
-    with suppress(ReviewError, OSError):
-        ledger.record_cycle(store, cycle)
-    return replace(result.failed(cycle), session=failed.session.id)
-
-
-def _keep_replies(directory: Path, spec: Spec, replies: list[str]) -> Path:
-    path = directory / f"{spec.pending.attempt}.reply.md"
-    files.replace(path, "\n\n".join(replies))
-    return path

@@ -14,6 +14,7 @@ from codex_review.errors import ReviewError
 from codex_review.git import notes
 from codex_review.git.command import Git
 from codex_review.git.remotes import push_remote
+from codex_review.git.target import branch_named
 from codex_review.secrets.local_paths import LocalPaths
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
@@ -36,7 +37,7 @@ def share(store: Store, revision: str) -> Outcome:
     store.require_writable()
     git = Git(store.paths.location.root)
     question = Question(revision)
-    with open_branch(store, store.load(), standing.branch_named(git, revision)) as branch:
+    with open_branch(store, store.load(), branch_named(git, revision)) as branch:
         found = SharedStanding(standing.examine(store, branch, question))
         remote = push_remote(git, branch.name)
         with notes.fetched(git, remote) as incoming:

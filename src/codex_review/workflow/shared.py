@@ -12,6 +12,7 @@ from codex_review.approvals.notes import Note, read_notes
 from codex_review.git.command import Git
 from codex_review.git.history import ancestry
 from codex_review.git.notes import REF
+from codex_review.git.target import branch_named
 from codex_review.model import commands
 from codex_review.model.action import Action
 from codex_review.model.ledger import Entry
@@ -33,7 +34,7 @@ class SharedStanding(Struct, frozen=True):
 def check_shared(store: Store, question: Question) -> SharedStanding:
     store.require_trusted()
     git = Git(store.paths.location.root)
-    with open_branch(store, store.load(), standing.branch_named(git, question.revision)) as branch:
+    with open_branch(store, store.load(), branch_named(git, question.revision)) as branch:
         found = examine_shared(store, branch, question, [REF])
     coverage, action = found.standing.coverage, found.standing.action
     if not coverage.uncovered or coverage.blockers or (action and action.kind == "commit"):

@@ -13,7 +13,7 @@ from codex_review.approvals.point import Point, published_point
 from codex_review.config import load_config
 from codex_review.git.command import Git
 from codex_review.git.location import find
-from codex_review.git.target import named_start
+from codex_review.git.target import branch_named, named_start
 from codex_review.model.action import Action, Preliminary
 from codex_review.model.finding import Finding
 from codex_review.model.record import Cycle
@@ -87,16 +87,6 @@ def blockers_from_elsewhere(found: Standing) -> list[Finding]:
 def may_reopen(store: Store) -> bool:
     with open_branch(store, store.load()) as branch:
         return _has_new_base(branch, examine(store, branch, Question()).coverage)
-
-
-def ref_named(git: Git, revision: str) -> str | None:
-    ref = git.maybe("rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision)
-    return ref if ref and ref.startswith("refs/") else None
-
-
-def branch_named(git: Git, revision: str | None) -> str | None:
-    ref = revision and ref_named(git, revision)
-    return ref.removeprefix("refs/heads/") if ref and ref.startswith("refs/heads/") else None
 
 
 def starting_point(store: Store, branch: Branch, head: str | None, base: str | None) -> Point:

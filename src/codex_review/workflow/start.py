@@ -19,7 +19,7 @@ from codex_review.reviewers.process import orderly_interrupts
 from codex_review.reviewers.protocol import InstructionsRefused
 from codex_review.rounds import published
 from codex_review.rounds.conversation import Conversation
-from codex_review.rounds.prepare import session_for
+from codex_review.rounds.request import session_for
 from codex_review.rounds.site import Site
 from codex_review.store import files
 from codex_review.store.branch import Store, claude_session

@@ -15,7 +15,8 @@ from codex_review.model.action import Action, next_action
 from codex_review.model.finding import Finding
 from codex_review.model.ledger import Known
 from codex_review.model.record import Cycle, Round, now
-from codex_review.rounds.scoping import Choice, ScopedChange, scope_change
+from codex_review.rounds.request import Choice
+from codex_review.rounds.scoping import ScopedChange, scope_change
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.reading import read_text

@@ -14,10 +14,9 @@ from codex_review.reviewers.claude.events import Listener
 from codex_review.reviewers.claude.failures import classify
 from codex_review.reviewers.claude.installation import find_claude
 from codex_review.reviewers.environment import (
-    private_folder,
     program_environment,
     temporary_folder,
-    write_support_file,
+    write_private_file,
 )
 from codex_review.reviewers.log import log, show
 from codex_review.reviewers.process import Process
@@ -123,7 +122,7 @@ class Claude:
 
     def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> list[str]:
         chosen = connection.settings | {"permissions": tools.permissions(sandbox, workspace)}
-        path = write_support_file(private_folder(workspace) / "settings.json", msgspec.json.encode(chosen))
+        path = write_private_file(workspace, "settings.json", msgspec.json.encode(chosen))
         options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace)]
         return [*options, "--add-dir", str(workspace.cycle_directory), "--add-dir", str(workspace.scratch)]
 
@@ -131,7 +130,7 @@ class Claude:
         config = self._config
         options = []
         if session.instructed and workspace.instructions:
-            path = write_support_file(private_folder(workspace) / "instructions.md", workspace.instructions)
+            path = write_private_file(workspace, "instructions.md", workspace.instructions)
             options += ["--system-prompt-file", str(path)]
         if schema:
             options += ["--json-schema", msgspec.json.encode(schema).decode()]

@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from codex_review import platforms
-from codex_review.reviewers.environment import private_folder, support_folder, write_support_file
+from codex_review.reviewers.environment import private_folder, support_folder, write_private_file, write_support_file
 from codex_review.reviewers.protocol import Sandbox, Workspace
 from codex_review.secrets.environment import credential_names
 
@@ -72,7 +72,7 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
     passed = [name for name in environment if name not in withheld and _is_plain_variable(name)]
     assignments = " ".join(f'{name}="${name}"' for name in passed)
     script = _WRAPPER.format(variables=assignments, shell=shlex.join(shell))
-    wrapper = write_support_file(private_folder(workspace) / "wrapper", os.fsencode(script), 0o700)
+    wrapper = write_private_file(workspace, "wrapper", os.fsencode(script), 0o700)
     # Claude Code splits the value at its last " -", which must not be one in the path.
     return {"CLAUDE_CODE_SHELL_PREFIX": f"{wrapper} -c"}
 

@@ -14,7 +14,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.reviewers.codex import failures, installation
 from codex_review.reviewers.codex.sandbox import BUILT_IN, CodexSandbox
-from codex_review.reviewers.environment import private_folder, write_support_file
+from codex_review.reviewers.environment import write_private_file
 from codex_review.reviewers.hidden import find_hidden
 from codex_review.reviewers.log import log
 from codex_review.reviewers.protocol import Workspace
@@ -86,7 +86,7 @@ def _holds(candidate: CodexSandbox, seen: set[str]) -> bool:
 
 def _try(candidate: CodexSandbox, workspace: Workspace) -> tuple[set[str], str]:
     """What a command was able to do, and why it did not run, if it did not."""
-    canary = write_support_file(private_folder(workspace) / "canary", "This file is hidden from the probe.\n")
+    canary = write_private_file(workspace, "canary", "This file is hidden from the probe.\n")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         arguments = map(str, (_SCRIPT, workspace.root, workspace.scratch, canary, listener.getsockname()[1]))
         command = candidate.bare_command([sys.executable, "-I", "-S", *arguments], workspace.root, workspace)

@@ -10,7 +10,7 @@ import msgspec
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
-from codex_review.reviewers.codex import app_server, failures, rollout, session_list, skills, switches
+from codex_review.reviewers.codex import app_server, failures, rollout, skills, switches
 from codex_review.reviewers.codex.events import Listener
 from codex_review.reviewers.codex.installation import as_options, distrust, find_codex, start
 from codex_review.reviewers.codex.probe import probe
@@ -116,6 +116,8 @@ class Codex:
 
     def _step_back(self, session: Session, workspace: Workspace) -> None:
         if session.id and session.ours:
+            from codex_review.reviewers.codex import session_list
+
             session_list.move_to_end(session.id, self.prepare(workspace).user.databases)
 
     def _instructs(self, session: Session, workspace: Workspace) -> bool:
