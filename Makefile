@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: test test-browser stress lint demo bench eval docs
+.PHONY: test test-slow test-browser stress lint demo bench eval docs
 
 test: .venv/dev.installed
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+
+test-slow: .venv/dev.installed
+	$(BIN)/pytest -q -n 3 --dist worksteal -m slow $(ARGS)
 
 test-browser: .venv/dev.installed
 	$(BIN)/pytest -q -m browser $(ARGS)

@@ -195,6 +195,7 @@ def test_scripted_reviewers_get_their_due_over_all_cases(reviewer, found, blocke
     assert totals.seconds == 2 * len(CASES)
 
 
+@pytest.mark.slow
 def test_a_scripted_reviewer_gets_its_due_in_every_mode_through_codex(machine):
     machine.model.play(then=model_of(lambda case: perfect(case) + noisy(case)))
     modes = evaluate(machine, [DEFECT, CLEAN]).ok().json["modes"]

@@ -19,6 +19,7 @@ ESCAPES = {
 
 
 @pytest.mark.parametrize("escape", ESCAPES)
+@pytest.mark.slow
 def test_committed_code_keeps_its_blocker(cycle, escape):
     trunk = Work(cycle)
     trunk.code(send_back(BUG)).ok()
@@ -31,6 +32,7 @@ def test_committed_code_keeps_its_blocker(cycle, escape):
     assert "+def mean(prices):" in trunk.shown()
 
 
+@pytest.mark.slow
 def test_the_reviewer_must_rule_on_it_and_its_ruling_closes_it(work):
     work.edit(5, "bug")
     work.code(send_back(finding(file="long.py", line=6))).ok()
@@ -45,6 +47,7 @@ def test_the_reviewer_must_rule_on_it_and_its_ruling_closes_it(work):
     work.passes("HEAD")
 
 
+@pytest.mark.slow
 def test_it_does_not_reach_other_work_on_the_same_file(work):
     work.edit(5, "bug")
     work.code(send_back(finding(file="long.py", line=6))).ok()
@@ -55,6 +58,7 @@ def test_it_does_not_reach_other_work_on_the_same_file(work):
     work.passes()
 
 
+@pytest.mark.slow
 def test_it_comes_back_when_its_fix_is_undone(work):
     work.edit(5, "first")
     work.approve_code()
@@ -67,6 +71,7 @@ def test_it_comes_back_when_its_fix_is_undone(work):
     assert "Missed at first" in work.fails()
 
 
+@pytest.mark.slow
 def test_a_blocker_on_later_work_leaves_the_approved_commit_alone(work):
     work.edit(5, "first")
     work.approve_code()
@@ -85,6 +90,7 @@ def test_a_rejected_plan_keeps_its_blocker_in_a_new_cycle(cycle):
     assert "No rollback" in cycle.plan(approve(F1="open")).section("Blocking")
 
 
+@pytest.mark.slow
 def test_a_ruling_on_another_branch_does_not_close_it_here(work):
     work.write("app.py", APP + "risky()\n")
     work.code(send_back(finding("Risky", file="app.py", line=3))).ok()
@@ -118,6 +124,7 @@ def test_it_follows_its_lines_into_another_file(work):
     assert "Runs input" in work.fails()
 
 
+@pytest.mark.slow
 def test_pushing_it_to_the_target_does_not_close_it(work):
     work.edit(5, "bug")
     work.code(send_back(finding("Pushed", file="long.py", line=6))).ok()
@@ -126,3 +133,5 @@ def test_pushing_it_to_the_target_does_not_close_it(work):
     work.follow_next(work.fails(), approve(F1="open"))
     assert "Pushed" in work.review("status").out
     assert "+line_5 = bug" in work.shown()
+    work.init("And again")
+    assert "Pushed" in work.fails()

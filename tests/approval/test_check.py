@@ -1,7 +1,10 @@
+import pytest
+
 from testbed.replies import approve, finding, send_back
 from tests.project import BWRAP, CHANGED
 
 
+@pytest.mark.slow
 def test_an_approval_survives_a_commit_an_archive_and_a_merge_but_no_edit(cycle):
     start = cycle.git("rev-parse", "HEAD")
     cycle.approve_code()
@@ -44,6 +47,7 @@ def test_setting_state_and_writing_verdict_files_cannot_make_it_pass(cycle):
     assert (done.code, "no code approval" in done.out) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_later_review_that_sends_the_same_content_back_withdraws_the_approval(cycle):
     cycle.approve_code()
     cycle.init("A second opinion")

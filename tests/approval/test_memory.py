@@ -1,5 +1,7 @@
 import shutil
 
+import pytest
+
 from testbed.replies import approve, finding, send_back
 from tests.project import CHANGED
 
@@ -34,6 +36,7 @@ def test_a_later_plan_round_carries_what_changed(cycle):
     assert (cycle.dir / "plan.md").read_text() == LONG + "one more\n"
 
 
+@pytest.mark.slow
 def test_a_blocker_that_the_reviewer_ignores_stays_open(cycle):
     cycle.code(send_back(finding()))
     assert cycle.code(approve(), approve()).status == "ERROR"
@@ -49,6 +52,7 @@ def test_an_open_finding_blocks_only_its_own_phase(cycle):
     assert "Open on the plan: F1" in cycle.review("check").ok().out
 
 
+@pytest.mark.slow
 def test_a_waived_finding_does_not_block_again_and_shows_in_every_later_report(cycle):
     cycle.plan(send_back(finding("No rollback")))
     assert cycle.review("waive", "f1", "--reason", "A prototype").status == "APPROVED"
@@ -79,6 +83,7 @@ def test_a_waiver_does_not_approve_content_that_has_changed(cycle):
     assert (cycle.review("check").code, cycle.state("get", "verdict").out) == (1, "\n")
 
 
+@pytest.mark.slow
 def test_from_the_third_review_an_important_finding_on_unchanged_code_does_not_block(cycle):
     def important(title, file="app.py", **fields):
         return finding(title, "important", file=file, **fields)
@@ -92,6 +97,7 @@ def test_from_the_third_review_an_important_finding_on_unchanged_code_does_not_b
     assert all(title in done.section("Blocking") for title in ("Grave", "Caused", "Fresh", "Nowhere"))
 
 
+@pytest.mark.slow
 def test_a_repeated_request_gets_the_stored_answer_and_a_loop_still_ends(cycle):
     cycle.code(send_back(finding()), text="Same", args=["--max-iter", "2"])
     done = cycle.code(text="Same")

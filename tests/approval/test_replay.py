@@ -31,6 +31,7 @@ def test_approvals_hold_on_a_new_base_and_say_so(work, catch_up):
     work.passes("--exact")
 
 
+@pytest.mark.slow
 def test_they_hold_after_git_has_dropped_the_old_commits(work):
     two_tasks(work)
     work.target_edits(40, "theirs")
@@ -59,6 +60,7 @@ def test_a_merge_that_throws_the_targets_work_away_is_not_approved(work):
     assert "modified: long.py" in work.fails()
 
 
+@pytest.mark.slow
 def test_after_a_conflict_one_call_reviews_it_and_shows_what_came_in(work):
     work.edit(5, "mine")
     work.approve_code()
@@ -82,6 +84,7 @@ def test_uncommitted_work_on_top_of_a_commit_holds_through_a_rebase(work):
     work.passes()
 
 
+@pytest.mark.slow
 def test_a_stack_holds_before_and_after_its_first_branch_is_squashed_into_the_target(work):
     work.edit(5, "lower")
     work.approve_code()
@@ -97,6 +100,7 @@ def test_a_stack_holds_before_and_after_its_first_branch_is_squashed_into_the_ta
     assert work.passes("--exact").count("By codex") == 1
 
 
+@pytest.mark.slow
 def test_a_dropped_task_and_a_merged_branch_leave_the_others_approved(work):
     two_tasks(work)
     work.git("rebase", "--quiet", "--onto", "HEAD~2", "HEAD~1")
@@ -122,6 +126,7 @@ def test_an_approval_holds_once_part_or_all_of_its_work_is_published(work):
     work.refused("codex-review", "code", "More", says="closed")
 
 
+@pytest.mark.slow
 def test_a_damaged_ledger_is_named_and_is_rebuilt_from_the_cycles(work):
     two_tasks(work)
     (work.repo / ".git/codex-review/ledger.json").write_text("{")
@@ -130,6 +135,7 @@ def test_a_damaged_ledger_is_named_and_is_rebuilt_from_the_cycles(work):
     assert work.passes().count("for the task") == 2
 
 
+@pytest.mark.slow
 def test_it_holds_once_it_is_rebased_and_pushed(work):
     two_tasks(work)
     work.target_edits(40, "theirs")
@@ -138,6 +144,7 @@ def test_it_holds_once_it_is_rebased_and_pushed(work):
     assert work.passes().count("on an older base") == 2
 
 
+@pytest.mark.slow
 def test_squashed_tasks_and_a_union_merge_replay_as_git_does(work):
     work.land_on_target(lambda root: (root / ".gitattributes").write_text("app.py merge=union\n"))
     work.git("merge", "--quiet", "origin/main")

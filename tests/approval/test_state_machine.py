@@ -157,6 +157,7 @@ def walk(project, seed, steps):
     return walker.taken
 
 
+@pytest.mark.slow
 def test_a_walk_through_every_action_never_passes_unapproved_content(repo):
     actions = {"init", "round", "error", "edit", "waive", "set", "reset", "move", "stop"}
     assert walk(repo, 0, 24).keys() >= actions | {"approved plan", "approved code"}

@@ -8,6 +8,7 @@ from tests.project import CHANGED
 
 
 @pytest.mark.parametrize("narrowing", [["--base", "HEAD~1"], ["--path", "second.py"]])
+@pytest.mark.slow
 def test_what_a_narrow_round_left_out_stays_uncovered(work, narrowing):
     for name in ("first", "second"):
         work.write(f"{name}.py", f"{name} = 1\n")
@@ -30,6 +31,7 @@ def test_next_widens_a_cycle_that_is_still_narrowed(work):
     work.passes()
 
 
+@pytest.mark.slow
 def test_a_commit_of_the_staged_bug_fails_though_the_working_tree_is_approved(work):
     work.edit(5, "bug")
     work.git("add", "--all")
@@ -91,6 +93,7 @@ def test_work_that_adds_nothing_and_was_never_approved_does_not_pass(work):
 
 
 @pytest.mark.parametrize("place", [{"file": "b/new.py"}, {"file": "long.py", "line": 6}, {"quote": "new = 1"}])
+@pytest.mark.slow
 def test_pre_existing_does_not_hold_for_what_the_branch_added(work, place):
     work.edit(5, "earlier_task")
     work.write("new.py", "new = 1\n")
@@ -166,6 +169,7 @@ def test_unpushed_commits_on_the_default_branch_are_part_of_the_work(work):
     assert work.shown() == {"+early = 1"}
 
 
+@pytest.mark.slow
 def test_on_a_trunk_with_no_remote_a_run_of_approvals_counts_and_a_gap_is_named(cycle):
     trunk = Work(cycle)
     trunk.approve_code()
@@ -184,6 +188,7 @@ def test_on_a_trunk_with_no_remote_a_run_of_approvals_counts_and_a_gap_is_named(
     assert "Not examined: 1 unreviewed commit between" in trunk.passes()
 
 
+@pytest.mark.slow
 def test_an_empty_change_is_refused_with_recent_commits_and_base(repo):
     repo.write("app.py", CHANGED)
     repo.commit("Add the mean")

@@ -27,6 +27,7 @@ def assert_commit_is_approved(project):
     project.review("check", "HEAD").ok()
 
 
+@pytest.mark.slow
 def test_every_kind_of_change_is_in_scope_and_the_users_git_is_untouched(empty):
     names = ("staged", "unstaged", "committed", "old name", "deleted", "mode", "type", "folder/x", "uncached", "file")
     empty.start_repository({name: f"{name} line\n" * 5 for name in names} | {".gitignore": "ignored\n"})
@@ -62,6 +63,7 @@ def test_every_kind_of_change_is_in_scope_and_the_users_git_is_untouched(empty):
     assert_commit_is_approved(empty)
 
 
+@pytest.mark.slow
 def test_odd_names_and_a_file_that_is_not_utf_8_are_shown(cycle):
     names = ["a b.py", "q\"uote'.py", "new\nline.py", "файл.py", "-rf", ":(glob)*", os.fsdecode(b"caf\xe9.py")]
     for number, name in enumerate(names):
@@ -75,6 +77,7 @@ def test_odd_names_and_a_file_that_is_not_utf_8_are_shown(cycle):
     assert_commit_is_approved(cycle)
 
 
+@pytest.mark.slow
 def test_a_submodule_counts_by_its_commit_and_its_uncommitted_work_is_not_vouched_for(repo):
     repo.git("clone", ".", "../library")
     repo.git("-c", "protocol.file.allow=always", "submodule", "add", "../library", "lib")
@@ -108,6 +111,7 @@ def test_a_repository_with_no_first_commit_is_reviewed_whole(empty, hash_functio
     assert_commit_is_approved(empty)
 
 
+@pytest.mark.slow
 def test_the_users_git_settings_and_inherited_variables_change_nothing(cycle):
     cycle.write("new.py", "untracked\n")
     cycle.code(approve(), text="Same")
@@ -156,6 +160,7 @@ def test_a_local_password_in_a_file_that_git_overlooks_is_not_sent_and_the_commi
     assert_commit_is_approved(cycle)
 
 
+@pytest.mark.slow
 def test_after_a_rebase_the_reviewer_is_shown_what_came_in(cycle):
     cycle.git("switch", "-c", "feature")
     cycle.commit("Add the mean")

@@ -8,6 +8,7 @@ from testbed.measure import peak_megabytes
 from testbed.replies import approve, finding, send_back
 
 
+@pytest.mark.slow
 def test_a_change_over_the_prompts_limit_is_sent_whole_in_one_round(cycle):
     for name in ("a_test.py", "z.py"):
         cycle.write(name, f"value = '{name}'\n" * 12_000)
@@ -20,6 +21,7 @@ def test_a_change_over_the_prompts_limit_is_sent_whole_in_one_round(cycle):
     assert "+value" not in cycle.model.prompt
 
 
+@pytest.mark.slow
 def test_a_change_that_is_too_large_is_refused_with_advice_that_works(cycle):
     cycle.write("data/rows.sql", "insert into t values (1);\n" * 200_000)
     cycle.refused("codex-review", "code", "x", says=["data/rows.sql (5.4 MB)", "--path ':!FILE'", "accept"])

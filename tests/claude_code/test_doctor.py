@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from testbed.replies import Reply, http_error
 from tests.project import break_sandbox
 
@@ -8,6 +10,7 @@ def failures(done):
     return {check["name"]: check["fix"] for check in done.json["checks"] if not check["ok"]}
 
 
+@pytest.mark.slow
 def test_a_healthy_installation_passes_with_no_model_request_and_live_makes_one(set_up):
     before = set_up.contents()
     assert "FAIL" not in set_up.review("doctor").ok().out

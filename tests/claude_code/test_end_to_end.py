@@ -64,6 +64,7 @@ def test_a_whole_cycle_runs_with_the_user_asked_only_about_the_plan_and_the_edit
     assert "Stop hook feedback" not in set_up.claude.prompt
 
 
+@pytest.mark.slow
 def test_code_is_held_to_the_plan_that_the_user_edited_and_the_stop_hook_speaks_once(set_up):
     set_up.configure("AUTO_REVIEW=true")
     set_up.model.play(approve())
@@ -82,6 +83,7 @@ def test_code_is_held_to_the_plan_that_the_user_edited_and_the_stop_hook_speaks_
     assert "The user's own version" in set_up.model.prompt
 
 
+@pytest.mark.slow
 def test_another_claude_session_is_told_of_the_cycle_and_cannot_use_its_approval(set_up):
     set_up.model.play(approve())
     first = converse(set_up, INIT, write_plan("Plan"), REVIEW_PLAN, mode="plan")
@@ -94,6 +96,7 @@ def test_another_claude_session_is_told_of_the_cycle_and_cannot_use_its_approval
     assert "cycle for the task 'Renamed'" in json.dumps(set_up.claude.requests[-1])
 
 
+@pytest.mark.slow
 def test_after_a_spent_quota_the_user_can_stop_and_leave_plan_mode(set_up):
     set_up.configure("AUTO_REVIEW=true")
     set_up.model.play(http_error(429, type="usage_limit_reached"))
@@ -118,6 +121,7 @@ def test_a_plan_made_on_main_follows_the_work_to_a_branch(set_up):
     assert tools(seen) == ["ExitPlanMode", "Bash"]
 
 
+@pytest.mark.slow
 def test_the_gate_follows_a_worktree(set_up):
     tree = set_up.root / "tree"
     set_up.git("worktree", "add", "-b", "side", tree)
@@ -156,6 +160,7 @@ def test_the_forwarding_scripts_reach_the_commands_also_without_the_users_path(s
 @pytest.mark.parametrize(
     "mode", ["default", *(pytest.param(mode, marks=pytest.mark.stress) for mode in ("acceptEdits", "plan", "auto"))]
 )
+@pytest.mark.slow
 def test_the_users_decisions_are_asked_for_even_where_everything_else_is_allowed(set_up, mode):
     scripts = set_up.home / ".claude/codex-review/plugin/skills/codex-review/scripts"
     theirs = {
@@ -206,6 +211,7 @@ def test_other_commands_start_no_hook(set_up):
     assert calls[3:] == ["hook decision", "status", "hook outcome", "hook stop"]
 
 
+@pytest.mark.slow
 def test_reading_is_pre_approved_and_nothing_that_deletes_or_picks_a_program_is(set_up):
     allowed = [
         "codex-review status",

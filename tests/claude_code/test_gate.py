@@ -31,6 +31,7 @@ def test_after_the_cycle_closes_the_gate_stays_on_for_the_session_that_closed_it
     cycle.review("check").ok()
 
 
+@pytest.mark.slow
 def test_only_an_approval_of_this_very_plan_passes(plan_rejected):
     cycle = plan_rejected
     assert "requested changes" in cycle.gate()

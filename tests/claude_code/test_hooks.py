@@ -42,6 +42,7 @@ def test_a_session_is_not_told_of_a_closed_cycle(code_rejected):
     assert code_rejected.hook("session") is None
 
 
+@pytest.mark.slow
 def test_a_session_whose_cycle_was_replaced_is_told_so_and_leaves_the_other_task_alone(implementing):
     project = implementing
     project.init("Other task", env=as_claude("claude-2"))
@@ -109,6 +110,7 @@ def test_in_a_clone_that_lacks_the_history_the_hooks_guess_nothing(plan_approved
     assert project.hook("stop") is None
 
 
+@pytest.mark.slow
 def test_the_stop_hook_speaks_once_for_each_content(implementing):
     assert implementing.hook("stop") is None
     implementing.write("app.py", CHANGED)

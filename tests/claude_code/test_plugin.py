@@ -13,6 +13,7 @@ from testbed.replies import approve, finding, send_back
 SKILL = SOURCE / "skills/codex-review"
 
 
+@pytest.mark.slow
 def test_the_plugin_passes_strict_validation_as_shipped_and_as_installed(set_up):
     installed = set_up.home / ".claude/codex-review"
     for path in (SOURCE, installed, installed / "plugin"):

@@ -82,6 +82,7 @@ def test_model_and_effort_are_sent_on_every_round(repo):
     assert [(r["model"], r["reasoning"]["effort"]) for r in repo.model.requests] == [("my-model", "xhigh")] * 2
 
 
+@pytest.mark.slow
 def test_effort_is_high_by_default_and_empty_leaves_it_to_codex(repo):
     repo.configure_codex(top='model_reasoning_effort = "medium"')
     for settings in ("", "CODEX_REASONING_EFFORT=\nCODEX_FAST_MODE=yes"):

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from testbed.openai_model import user_texts
 from testbed.replies import Reply, approve, finding, http_error, send_back
 
@@ -21,6 +23,7 @@ def test_init_makes_no_model_request_yet_the_session_knows_the_whole_task(repo):
     assert (repo.home / ".codex/config.toml").read_text() == settings
 
 
+@pytest.mark.slow
 def test_init_archives_the_previous_cycle_and_names_its_open_blockers(cycle):
     cycle.plan(approve())
     cycle.code(send_back(finding("Divides by zero")))
@@ -89,6 +92,7 @@ def test_a_one_line_description_is_the_label_and_any_other_asks_for_one(repo):
     assert repo.fields("task_description") == "One line"
 
 
+@pytest.mark.slow
 def test_a_configured_session_outranks_the_state_and_needs_no_init(cycle):
     attached = cycle.fields("session_id")
     cycle.plan(approve())

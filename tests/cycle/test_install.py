@@ -19,6 +19,7 @@ def test_the_wheel_holds_every_data_file(installation):
 
 
 @pytest.mark.parametrize(("installer", "source"), [("uv", "git"), ("pipx", "wheel"), ("pipx", "git")])
+@pytest.mark.slow
 def test_an_installed_command_runs_a_cycle(repo, installation, installer, source):
     """uv with the wheel is what the tests with Claude Code use."""
     origin = next(installation.glob("*.whl"))

@@ -2,6 +2,8 @@ import json
 import re
 import shlex
 
+import pytest
+
 from testbed.replies import Reply, answer, approve, finding, http_error, send_back
 from tests.project import HANG, as_claude
 
@@ -55,6 +57,7 @@ def test_the_plain_note_name_is_the_newest_and_the_older_note_stays(cycle):
     assert "The first" in (cycle.dir / "notes/code-review-1.earlier.md").read_text()
 
 
+@pytest.mark.slow
 def test_set_phase_and_a_failed_round_restart_no_count(cycle):
     cycle.plan(send_back(finding()))
     cycle.state("set", "phase", "implementing").ok()
@@ -75,6 +78,7 @@ def test_a_failed_round_changes_nothing_but_the_record_of_its_failure(cycle):
     assert ("Iteration: 1/5" in done.out, "Scope: 2 files" in done.out) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_session_whose_cycle_was_replaced_is_told_so(cycle):
     cycle.init("Mine", env=as_claude("first"))
     cycle.init("Theirs", env=as_claude("second"))
@@ -93,6 +97,7 @@ def test_a_round_past_the_limit_is_not_sent_and_offers_three_whole_commands(cycl
     assert "Iteration: 2/2" in cycle.run("sh", "-c", one_more).ok().out
 
 
+@pytest.mark.slow
 def test_init_and_reset_take_the_limit_from_the_configuration(repo):
     repo.configure("CODEX_MAX_ITERATIONS=7")
     repo.init("Task", "--max-iter", "2")
@@ -104,6 +109,7 @@ def test_init_and_reset_take_the_limit_from_the_configuration(repo):
     assert repo.fields("max_iterations") == 7
 
 
+@pytest.mark.slow
 def test_a_code_approval_closes_the_cycle_until_reset(cycle):
     cycle.approve_code()
     cycle.state("set", "phase", "implementing").ok()

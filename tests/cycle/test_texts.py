@@ -37,6 +37,7 @@ def test_a_missing_text_does_not_wait_on_an_open_stdin(cycle):
 
 
 @pytest.mark.parametrize("text", [AWKWARD, "- a list, with no final newline"])
+@pytest.mark.slow
 def test_the_text_reaches_codex_unchanged_and_is_saved_byte_for_byte(repo, text):
     repo.init("--description-file", "-", "--task-label", "Label", stdin=text.encode())
     repo.plan(approve(), text=text).ok()
@@ -65,6 +66,7 @@ def test_other_encodings_are_told_to_save_as_utf_8(repo):
         repo.refused("codex-review", "plan", "--plan-file", repo.plan_file, says="Save the file as UTF-8")
 
 
+@pytest.mark.slow
 def test_a_huge_plan_is_handed_over_as_a_file_that_the_reviewer_must_read(cycle):
     text, saved = "step\n" * 1_000_000 + "the last step", cycle.dir / "codex-plan-1.request.md"
     assert "without running one successful command" in cycle.plan(approve(), text=text).out

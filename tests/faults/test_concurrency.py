@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 from testbed.replies import approve, finding, send_back
 from tests.project import as_claude, until
 
@@ -20,6 +22,7 @@ def test_of_20_callers_on_one_branch_one_runs(cycle):
     assert (len(cycle.model.requests), cycle.fields("iteration")) == (1, 1)
 
 
+@pytest.mark.slow
 def test_8_worktrees_all_run_at_once(repo):
     trees = [repo.root / f"tree{number}" for number in range(8)]
     for tree in trees:
@@ -33,6 +36,7 @@ def test_8_worktrees_all_run_at_once(repo):
     assert (len(repo.archives()), len(repo.model.requests)) == (8, 8)
 
 
+@pytest.mark.slow
 def test_wait_prints_the_running_rounds_result_or_else_the_last_one(cycle):
     cycle.refused("codex-review", "wait", says="No round is running")
     release = threading.Event()
@@ -70,6 +74,7 @@ def test_after_a_single_review_wait_prints_that_and_says_that_nothing_is_running
     assert (done.status, "No round is running" in done.err) == ("CHANGES_REQUESTED", True)
 
 
+@pytest.mark.slow
 def test_wait_does_not_present_an_approval_that_no_longer_stands(cycle):
     cycle.approve_code()
     cycle.write("late.py", "x")

@@ -56,6 +56,7 @@ def test_a_mangled_state_file_is_rewritten_from_the_record(cycle):
     assert cycle.fields("phase") == "code"
 
 
+@pytest.mark.slow
 def test_a_mangled_record_is_not_trusted_and_init_archives_it_as_it_is(cycle):
     cycle.approve_code()
     record, path = cycle.record(), cycle.dir / "cycle.json"
@@ -76,6 +77,7 @@ def test_a_mangled_record_is_not_trusted_and_init_archives_it_as_it_is(cycle):
     assert "DAMAGED" in cycle.review("history").ok().out
 
 
+@pytest.mark.slow
 def test_a_ready_made_approval_that_came_with_a_clone_is_not_trusted(cycle):
     cycle.plan(approve())
     cycle.approve_code()

@@ -40,6 +40,7 @@ def assert_cost_nothing(project, done, *words):
     ],
     ids=["401", "usage limit", "quota", "refusal", "429", "500", "cut", "unknown model"],
 )
+@pytest.mark.slow
 def test_a_service_failure_is_named_and_costs_nothing(cycle, reply, words):
     cycle.model.play(then=reply)
     assert_cost_nothing(cycle, cycle.review("code", "Work"), *words)
@@ -72,6 +73,7 @@ def test_an_unreachable_service_is_given_up_on(cycle, seconds):
     assert_cost_nothing(cycle, done, f"tried to reconnect for {seconds or 60} seconds")
 
 
+@pytest.mark.slow
 def test_a_silent_stream_is_bounded_only_by_the_timeout(cycle):
     short = {"CODEX_RECONNECT_TIMEOUT": "1"}
     assert cycle.plan(approve(delay=1.5), env=short).status == "APPROVED"

@@ -11,6 +11,7 @@ TOO_FULL = Reply(fail={"code": "context_length_exceeded", "message": "too long"}
 
 
 @pytest.mark.parametrize("fate", ["deleted", "emptied", "too full"])
+@pytest.mark.slow
 def test_a_lost_session_of_ours_is_rebuilt_from_the_task_the_plan_and_the_ledger(cycle, fate):
     cycle.plan(approve(), text="The agreed plan")
     cycle.code(send_back(finding("Divides by zero")))

@@ -28,6 +28,7 @@ def test_a_final_answer_that_had_arrived_is_kept_on_an_interrupt(cycle):
     assert "Arrived" in cycle.finish(running).section("Blocking")
 
 
+@pytest.mark.slow
 def test_the_next_writer_ends_the_orphan_of_a_killed_round(cycle):
     cycle.plan(approve())
     running = cycle.start_round(HANG)

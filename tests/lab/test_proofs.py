@@ -35,6 +35,7 @@ def labs(project):
     return list(project.home.glob(".cache/codex-review/labs/*"))
 
 
+@pytest.mark.slow
 def test_each_proof_gets_its_mark_with_no_further_request(broken):
     findings = [
         WRONG_TOTAL,
@@ -135,6 +136,7 @@ def test_without_a_sandbox_only_yolo_runs_a_proof(broken):
     assert "[its proof still fails]" in line_of(done, "F1")
 
 
+@pytest.mark.slow
 def test_a_killed_rounds_lab_goes_with_the_next_command_in_any_repository(broken):
     process = broken.start_round(run("lab both chmod a-w ."), HANG)
     process.kill()
@@ -148,6 +150,7 @@ def test_a_killed_rounds_lab_goes_with_the_next_command_in_any_repository(broken
     until(lambda: not broken.processes())
 
 
+@pytest.mark.slow
 def test_a_proof_that_hangs_can_be_interrupted_or_else_times_out(broken):
     process = broken.start_round(send_back(finding(proof="sleep 600")))
     until(lambda: broken.named("sleep"))

@@ -80,6 +80,7 @@ def assert_tells_the_sides_apart(bench, command):
         pytest.param("src/", "project/.venv", "strict", marks=pytest.mark.stress),
     ],
 )
+@pytest.mark.slow
 def test_pytest_with_an_editable_install_and_a_local_server(empty, open_lab, source, environment, mode):
     module = f"{source}shop/__init__.py"
     files = {"pyproject.toml": PYPROJECT, module: SHOP.format("old"), "tests/test_shop.py": PYTHON_TESTS}

@@ -61,6 +61,7 @@ def test_the_rules_of_the_base_reach_a_session_once_and_a_finding_cites_one(empt
     assert ".claude/rules/sql.md: Name every column" in done.out
 
 
+@pytest.mark.slow
 def test_a_new_session_gets_the_rules_and_the_failing_proof_again(empty):
     empty.start_repository({"app.py": APP, "CLAUDE.md": "Money is whole cents.\n"})
     empty.init()

@@ -43,6 +43,7 @@ def test_it_reads_but_cannot_write(by):
     assert (project.repo / "app.py").read_text() == CHANGED
 
 
+@pytest.mark.slow
 def test_it_resumes_its_session_and_rebuilds_a_lost_one(by):
     by.round(send_back(finding(), summary="Remember this")).ok()
     by.round(send_back(F1="open")).ok()
@@ -53,6 +54,7 @@ def test_it_resumes_its_session_and_rebuilds_a_lost_one(by):
     assert (done.status, "new session" in done.out, len(by.model.requests)) == ("APPROVED", True, 3)
 
 
+@pytest.mark.slow
 def test_its_failures_are_named_and_cost_nothing(by):
     for reply, words in (
         (http_error(401), "not logged in"),
@@ -75,6 +77,7 @@ def test_it_is_killed_cleanly(by):
     assert by.round(approve()).status == "APPROVED"
 
 
+@pytest.mark.slow
 def test_the_ledger_carries_over_when_the_user_changes_reviewer_and_only_then(cycle):
     claude = cycle.claude
     cycle.code(send_back(finding("Divides by zero")))

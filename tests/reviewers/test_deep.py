@@ -1,6 +1,8 @@
 import re
 import threading
 
+import pytest
+
 from testbed.openai_model import prompt_of
 from testbed.replies import approve, finding, http_error, send_back
 from tests.project import HANG, until
@@ -28,6 +30,7 @@ def deep(project, reply, *args):
     return project.review("code", "The author's own words", "--deep", *args)
 
 
+@pytest.mark.slow
 def test_passes_run_in_parallel_without_the_description_and_merge_into_one_round(cycle):
     accounts = [disposal("C1", "kept", 1), disposal("C2", "merged", 1), disposal("C3", "refuted", reason="Guarded")]
     reply = by_focus(
@@ -84,6 +87,7 @@ def test_a_second_model_adds_a_pass(cycle):
     assert "own words" not in cycle.claude.prompt
 
 
+@pytest.mark.slow
 def test_the_setting_makes_plans_and_single_reviews_deep(cycle):
     cycle.configure("CODEX_DEPTH=deep")
     cycle.plan_file.write_text("A plan")
@@ -109,6 +113,7 @@ def test_candidates_reach_the_other_reviewer_when_the_quota_ends_at_the_merge(cy
     assert "A leak" in cycle.claude.prompt
 
 
+@pytest.mark.slow
 def test_each_pass_is_shown_every_part_and_finds_no_description_on_disk(cycle):
     cycle.write("big.py", "".join(f"value_{number} = 'some text'\n" for number in range(14_000)))
     directory, saved = cycle.dir, []

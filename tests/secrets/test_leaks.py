@@ -31,6 +31,7 @@ def leaks(secrets, *sources):
     return [(place, secret) for source in sources for place, text in source for secret in secrets if secret in text]
 
 
+@pytest.mark.slow
 def test_no_usual_file_of_credentials_is_sent_or_stored(cycle):
     files = SECRET_FILES | MIXED_FILES
     for number, (path, (text, _)) in enumerate(files.items()):

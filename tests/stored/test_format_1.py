@@ -153,6 +153,7 @@ def test_a_migration_that_is_killed_at_any_write_loses_nothing(empty, name, comm
     survives_each_kill(empty, name, command)
 
 
+@pytest.mark.slow
 def test_a_waiver_survives_each_kill_of_its_migration(empty):
     survives_each_kill(empty, "waiver", "state set max_iterations 5")
 

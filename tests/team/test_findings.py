@@ -7,6 +7,7 @@ from tests.team.steps import DIVISION, division, edit, listed, titles
 OLD_HOLE = finding("Old hole", "important", pre_existing=True, file="app.py", line=2, quote="return sum(prices)")
 
 
+@pytest.mark.slow
 def test_what_is_open_is_listed_gravest_first_until_its_code_is_gone(cycle):
     assert cycle.review("findings").ok().out == "There are no open findings.\n"
     cycle.code(approve(division("No \x1b[2J docstring", "minor"), OLD_HOLE, finding("No tests", "minor")))
@@ -56,6 +57,7 @@ def test_a_finding_stays_while_its_branch_is_unmerged_and_once_it_is_merged(publ
     assert titles(published) == ["Divides by zero"]
 
 
+@pytest.mark.slow
 def test_an_id_that_could_mean_two_findings_is_refused(cycle):
     cycle.code(send_back(finding("The cycle's")))
     cycle.model.play(send_back(finding("The single review's")))
@@ -93,6 +95,7 @@ def test_a_blocker_is_waived_from_another_branch_or_after_its_cycle_is_pruned(pu
     assert [each["key"] for each in published.review("check", "--json").json["blockers"]] == [first]
 
 
+@pytest.mark.slow
 def test_taking_a_waiver_back_fails_every_approval_that_rests_on_it(published):
     published.init()
     published.write("app.py", CHANGED)

@@ -18,6 +18,7 @@ def waived(cycle):
     return cycle
 
 
+@pytest.mark.slow
 def test_a_later_review_is_told_and_a_repeat_neither_blocks_nor_is_asked_about(waived):
     waived.write("other.py", "x = 1\n")
     waived.model.play(approve())
@@ -35,6 +36,7 @@ def test_a_later_review_is_told_and_a_repeat_neither_blocks_nor_is_asked_about(w
     assert waived.review("history", "--json").json["totals"]["waived"] == 1
 
 
+@pytest.mark.slow
 def test_a_repeat_blocks_if_it_is_graver_or_in_other_code_or_the_waived_code_has_changed(waived):
     def status(raised):
         waived.model.play(send_back(raised))

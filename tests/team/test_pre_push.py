@@ -21,6 +21,7 @@ def refused(project, *args):
     return re.findall(r"^codex-review: refs/\w+/(\S+): NOT APPROVED", done.out, re.MULTILINE)
 
 
+@pytest.mark.slow
 def test_every_ref_is_examined_and_one_that_adds_no_commit_passes(published):
     hook(published)
     published.write("app.py", CHANGED)
@@ -75,6 +76,7 @@ def test_a_force_push_passes_after_a_clean_rebase_but_not_after_an_edit_or_a_rej
     assert "open blocker" in published.run("git", "push", "--force", "origin", "feature").out
 
 
+@pytest.mark.slow
 def test_a_first_push_and_pushes_by_url_are_examined_from_what_the_remote_has(repo):
     hook(repo)
     repo.git("init", "--bare", "../origin.git")

@@ -95,6 +95,7 @@ def test_the_documented_job_passes_a_merge_commit_and_a_later_rebase_but_no_othe
     assert job("extended").code == 1
 
 
+@pytest.mark.slow
 def test_two_peoples_notes_merge_and_one_builds_on_the_others(published):
     edit(published, "line 30", "mine")
     mine = accept_and_commit(published)
@@ -133,6 +134,7 @@ def test_where_the_remote_does_not_answer_the_printed_commands_merge_the_notes(p
     assert len(published.git("notes", "--ref", REF, "list", cwd=published.root / "origin.git").splitlines()) == 2
 
 
+@pytest.mark.slow
 def test_what_is_not_covered_is_not_shared_and_a_local_blocker_outranks_a_note(published):
     published.write("app.py", CHANGED)
     published.commit()

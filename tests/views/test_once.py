@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from testbed.replies import approve, finding, http_error, send_back
 from tests.project import CHANGED, PLAN
 from tests.team.steps import DIVISION, division, listed
@@ -16,6 +18,7 @@ def test_once_needs_no_init_makes_one_request_and_approves_nothing(repo):
     assert (repo.review("check").code, repo.gate()) == (1, None)
 
 
+@pytest.mark.slow
 def test_once_leaves_the_branchs_cycle_gate_and_session_alone(cycle):
     cycle.plan(approve())
     cycle.configure(f"CODEX_SESSION_ID={cycle.fields('session_id')}")
@@ -27,6 +30,7 @@ def test_once_leaves_the_branchs_cycle_gate_and_session_alone(cycle):
     assert cycle.gate() is None
 
 
+@pytest.mark.slow
 def test_once_reviews_a_commit_a_range_or_a_plan(repo):
     for name in ("first.py", "second.py"):
         repo.write(name, f"text of {name}\n")
@@ -51,6 +55,7 @@ def test_the_last_commit_of_a_shallow_clone_is_not_taken_for_a_first_commit(repo
     assert "--deepen" in repo.review("once", "--commit", "HEAD", cwd=repo.root / "shallow").out
 
 
+@pytest.mark.slow
 def test_fail_on_gives_ci_an_exit_code_of_its_own(repo):
     repo.write("app.py", CHANGED)
     repo.model.play(then=send_back(finding(severity="important"), finding("Old", pre_existing=True)))
@@ -103,6 +108,7 @@ def test_once_the_branch_has_moved_the_earlier_findings_get_rulings(repo):
     assert [each["title"] for each in listed(repo)] == ["No tests"]
 
 
+@pytest.mark.slow
 def test_a_single_review_neither_adds_a_blocker_nor_moves_or_closes_one(cycle):
     cycle.approve_code()
     cycle.model.play(send_back(division()))

@@ -133,6 +133,7 @@ def test_a_task_that_a_later_review_covered_again_is_still_told(repo):
     assert "The mean" not in markdown(repo).text
 
 
+@pytest.mark.slow
 def test_a_waiver_from_a_dropped_task_is_told_while_its_code_is_there(cycle):
     cycle.code(send_back(finding("Divides by zero", **AT_DIVISION)))
     cycle.init("Start again")
@@ -144,6 +145,7 @@ def test_a_waiver_from_a_dropped_task_is_told_while_its_code_is_there(cycle):
     assert "Never empty" not in markdown(cycle).text
 
 
+@pytest.mark.slow
 def test_the_headline_is_never_greener_than_check(repo):
     repo.git("switch", "-c", "mean")
     repo.init()
@@ -179,6 +181,7 @@ def test_the_approved_plan_is_marked_and_no_two_rounds_share_a_name(cycle):
     assert re.search("Plan 1 Changes.*Plan Approved by the user's waiver.*Plan 2 Changes", shown.text)
 
 
+@pytest.mark.slow
 def test_a_fixed_finding_shows_its_fix_and_one_outside_the_diff_its_code(cycle):
     cycle.write("app.py", APP + "\n" * 9)
     cycle.commit()

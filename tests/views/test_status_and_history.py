@@ -1,9 +1,12 @@
 import json
 
+import pytest
+
 from testbed.replies import approve, finding, send_back
 from testbed.terminal import Terminal
 
 
+@pytest.mark.slow
 def test_status_follows_the_cycle_and_the_tree(cycle):
     cycle.code(send_back(finding("Divides by zero"), finding("Name", "minor")))
     text = cycle.review("status").ok().out

@@ -88,8 +88,9 @@ def renewed(old: Trace | None, new: Trace) -> Trace:
     if old is None:
         return new
     kept = {path: (old.files.get(path, blobs)[0], blobs[1]) for path, blobs in new.files.items()}
-    lines = new.lines if old.files.keys() <= new.files.keys() else old.lines
-    return replace(new, files=old.files | kept, lines=lines)
+    # From a later point, some of the faulty work may be published, and so missing from the new trace.
+    is_whole = old.point == new.point and old.files.keys() <= new.files.keys()
+    return replace(new, point=old.point, files=old.files | kept, lines=new.lines if is_whole else old.lines)
 
 
 def with_fix(trace: Trace, fixed: Edits) -> Trace:
