@@ -18,31 +18,31 @@ def touch(path):
     [
         (r"src\app.py", "src/app.py"),
         (r".\src\..\app.py", "app.py"),
-        (r"C:\Work\shop\src\app.py", "src/app.py"),
-        ("c:/work/shop/Src/App.py", "Src/App.py"),
-        ("/c/Work/shop/app.py", "app.py"),
-        ("/C:/Work/shop/app.py", "app.py"),
-        (r"\\?\C:\Work\shop\app.py", "app.py"),
-        (r"C:\Work\shopping\app.py", "C:/Work/shopping/app.py"),
-        (r"D:\Work\shop\app.py", "D:/Work/shop/app.py"),
+        (r"C:\Srv\shop\src\app.py", "src/app.py"),
+        ("c:/srv/shop/Src/App.py", "Src/App.py"),
+        ("/c/Srv/shop/app.py", "app.py"),
+        ("/C:/Srv/shop/app.py", "app.py"),
+        (r"\\?\C:\Srv\shop\app.py", "app.py"),
+        (r"C:\Srv\shopping\app.py", "C:/Srv/shopping/app.py"),
+        (r"D:\Srv\shop\app.py", "D:/Srv/shop/app.py"),
     ],
 )
 def test_a_path_cited_on_windows(cited, expected):
-    assert platforms.repository_path(cited, PureWindowsPath(r"C:\Work\shop"), windows=True) == expected
+    assert platforms.repository_path(cited, PureWindowsPath(r"C:\Srv\shop"), windows=True) == expected
 
 
 @pytest.mark.parametrize(
     ("cited", "expected"),
     [
         ("./src//app.py", "src/app.py"),
-        ("/work/shop/src/app.py", "src/app.py"),
-        ("/work/shopping/app.py", "/work/shopping/app.py"),
+        ("/srv/shop/src/app.py", "src/app.py"),
+        ("/srv/shopping/app.py", "/srv/shopping/app.py"),
         (r"src\app.py", "src/app.py"),
         ("../other/app.py", "../other/app.py"),
     ],
 )
 def test_a_path_cited_elsewhere(cited, expected):
-    assert platforms.repository_path(cited, PurePosixPath("/work/shop"), windows=False) == expected
+    assert platforms.repository_path(cited, PurePosixPath("/srv/shop"), windows=False) == expected
 
 
 def test_a_backslash_that_is_part_of_a_name_stays(tmp_path):

@@ -42,7 +42,7 @@ def test_the_user_names_exceptions():
 @pytest.mark.parametrize(
     ("key", "value", "is_kept"),
     [
-        ("safe.directory", "/work/*", True),
+        ("safe.directory", "/srv/*", True),
         ("http.extraheader", f"AUTHORIZATION: basic {BASIC}", False),
         (f"url.https://{GITHUB}@git.example/.insteadOf", "https://git.example/", False),
     ],
