@@ -82,6 +82,19 @@ def test_the_dialog_shows_what_is_waived_or_accepted(code_rejected, asked):
     ]
 
 
+def test_the_dialog_says_where_the_rest_of_the_line_decides_its_subject(asked):
+    for command in (
+        "for i in F1; do codex-review waive $i --reason x; done",
+        "echo F1 | xargs codex-review waive --undo",
+        "codex-review init x && codex-review code y && codex-review waive F1 --reason x",
+        "./review.sh && codex-review waive F9 --reason x",
+    ):
+        assert "depends on the rest of the command line" in asked(command), command
+    assert "divides by zero" in asked("git add -A && codex-review waive F1 --reason x")
+    assert "whatever the commands before it" in asked("ruff format . && codex-review accept --reason x")
+    assert "whatever" not in asked("cd . && codex-review accept --reason x | tail")
+
+
 def test_neither_stop_nor_a_failure_in_the_hook_lets_a_decision_through(code_rejected):
     call = {"tool_input": {"command": "codex-review waive F1 --reason x"}}
     code_rejected.review("stop", env=as_claude()).ok()

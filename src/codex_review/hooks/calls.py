@@ -22,6 +22,8 @@ _TAKE_ONLY_TEXT = ("echo", "printf", "grep", "rg", "git", "write-host", "write-o
 _CHANGE_DIRECTORY = ("cd", "pushd", "set-location", "push-location")
 _NEW_BRANCH = ("-c", "-C", "-b", "-B", "--create", "--force-create")
 
+REVIEWS = ("init", "plan", "code", "once")
+
 
 class Call(NamedTuple):
     # Such as "code" or "state reset".
@@ -32,6 +34,8 @@ class Call(NamedTuple):
     branch: str | None
     # The variables that the line has set before it.
     variables: dict[str, str]
+    # What the line runs before it, and may change things: this tool's calls by their names, and other programs.
+    earlier: tuple[str, ...]
 
     def values(self, option: str) -> list[str]:
         """Each value that is given for an option."""
@@ -61,17 +65,21 @@ def calls_in(line: str, directory: Path) -> list[Call]:
     calls = []
     branch = None
     variables: dict[str, str] = {}
+    earlier: list[str] = []
     for words in _with_inner_shells(line):
         program = words[0].lower()
         if program in _CHANGE_DIRECTORY:
             directory = _entered(directory, words[-1])
-        elif program == "git":
+            continue
+        if program == "git":
             branch = _switched_to(words[1:]) or branch
         elif program not in _TAKE_ONLY_TEXT:
             position = _position_of_the_tool(words)
             variables = variables | dict(word.split("=", 1) for word in words[:position] if "=" in word)
             if position < len(words):
-                calls.append(Call(*_name_and_args(words[position:]), directory, branch, variables))
+                calls.append(Call(*_name_and_args(words[position:]), directory, branch, variables, tuple(earlier)))
+                program = calls[-1].name
+        earlier.append(program)
     return calls
 
 

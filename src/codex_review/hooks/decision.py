@@ -5,15 +5,13 @@ from contextlib import suppress
 
 from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError
-from codex_review.hooks.calls import Call, calls_of
+from codex_review.hooks.calls import REVIEWS, Call, calls_of
 from codex_review.hooks.cycles import left_behind
 from codex_review.hooks.event import Event, Reply, question
 from codex_review.model import counters, verdict
 from codex_review.model.record import COUNTERS, Cycle
 from codex_review.store.branch import Store
 from codex_review.text import count, one_line
-
-_REVIEWS = ("init", "plan", "code", "once")
 
 
 def handle(event: Event) -> Reply | None:
@@ -38,7 +36,7 @@ def _decisions(call: Call, session: str) -> Iterator[str]:
         yield "Change how codex-review is installed: its plugin, its settings or its pre-push hook."
     if call.name == "state set" and (counter := next((word for word in call.args if word in COUNTERS), None)):
         yield f"Set {counter} to {one_line(call.args[-1], 40)}, which changes how many review rounds are left."
-    if call.name in (*_REVIEWS, "state reset"):
+    if call.name in (*REVIEWS, "state reset"):
         yield from _about_the_cycle(call, session)
 
 

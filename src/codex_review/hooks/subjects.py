@@ -1,11 +1,13 @@
 """What a `waive` or an `accept` is about, in words for the user's dialog."""
 
+import re
+
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.ledger import open_branch
 from codex_review.errors import ReviewError
 from codex_review.git.location import find
 from codex_review.git.objects import Change
-from codex_review.hooks.calls import Call
+from codex_review.hooks.calls import REVIEWS, Call
 from codex_review.report.finding import in_brief
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
@@ -13,6 +15,8 @@ from codex_review.text import one_line, some
 from codex_review.workflow import accept, waive
 
 _MOST_FILES = 12
+_ALONE = "To see it first, say no and have the command run by itself."
+_UNKNOWN = f"What that is depends on the rest of the command line. {_ALONE}"
 
 
 def describe(call: Call) -> str:
@@ -22,7 +26,7 @@ def describe(call: Call) -> str:
     try:
         lines = _subject(call)
     except ReviewError as error:
-        lines = [one_line(error.cause)]
+        lines = [_UNKNOWN if call.earlier else one_line(error.cause)]
     return "\n".join([f"{heading}:", *lines])
 
 
@@ -34,13 +38,19 @@ def _subject(call: Call) -> list[str]:
     with open_branch(store, store.load()) as branch:
         if call.name == "waive":
             return _finding(call, store, branch)
-        return _uncovered(store, branch)
+        lines = _uncovered(store, branch)
+    if call.earlier:
+        lines.append(f"And whatever the commands before it on this line change. {_ALONE}")
+    return lines
 
 
 def _finding(call: Call, store: Store, branch: Branch) -> list[str]:
     reasons = call.values("--reason")
     names = [word for word in call.args if not word.startswith("-") and word not in reasons]
     name = next(iter(names or reasons), "")
+    is_spelt_out = re.fullmatch(r"[\w@]+", name.strip())
+    if not is_spelt_out or set(call.earlier) & set(REVIEWS):
+        return [_UNKNOWN]
     known = waive.to_decide(store, branch, name, undo="--undo" in call.args)
     lines = [in_brief(branch.named(known.finding)).removeprefix("- ")]
     if known.finding.scenario:
