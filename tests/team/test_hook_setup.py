@@ -137,3 +137,13 @@ def test_it_refuses_where_the_hook_could_not_work(repo):
     repo.git("config", "core.hooksPath", "/dev/null")
     repo.refused(*SETUP, says="git runs no hook")
     repo.refused(*SETUP, says="not inside a git working tree", cwd=repo.home)
+
+
+def test_doctor_notices_a_hook_that_was_overwritten(repo):
+    def state():
+        return [each["ok"] for each in repo.review("doctor", "--json").json["checks"] if "pre-push" in each["name"]]
+
+    repo.run(*SETUP).ok()
+    assert state() == [True]
+    a_shell_script(repo)
+    assert state() == [False]

@@ -12,7 +12,7 @@ from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError, explain
 from codex_review.git import location
 from codex_review.git.command import Git
-from codex_review.install import plugin, registration, settings
+from codex_review.install import plugin, pre_push, registration, settings
 from codex_review.model import commands
 from codex_review.model.session import Session
 from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
@@ -62,6 +62,8 @@ class _Doctor:
         self._check("configuration", self._configuration)
         if self._location:
             self._check("state", self._state)
+        if self._location and self._checks[0].ok and pre_push.is_enabled(self._location):
+            self._check("pre-push hook", self._pre_push)
         outside = self._check("Claude Code's sandbox", self._outside_sandbox)
         usable = [name for name in self._config.reviewers if self._check(name, partial(self._version, name))]
         if usable and outside:
@@ -100,6 +102,16 @@ class _Doctor:
         store = Store(Paths(self._location))
         store.require_trusted()
         return str(store.paths.directory) if store.load() else "this branch has no cycle"
+
+    def _pre_push(self) -> str:
+        assert self._location
+        hook = pre_push.find_hook(self._location)
+        if not pre_push.is_in_place(hook):
+            raise ReviewError(
+                f"It was set up, but {hook.file} no longer runs it, so unreviewed commits can be pushed.",
+                f"Run `{commands.SETUP} --pre-push`, or add `--remove` if you no longer want it.",
+            )
+        return str(hook.file)
 
     def _outside_sandbox(self) -> str:
         refuse_inside_sandbox()

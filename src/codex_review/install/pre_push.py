@@ -78,6 +78,10 @@ def is_enabled(location: Location) -> bool:
     return Git(location.root).maybe("config", "--local", SETTING) is not None
 
 
+def is_in_place(hook: Hook) -> bool:
+    return bool(_OURS.search(_content(hook.file))) and (hook.is_huskys or os.access(hook.file, os.X_OK))
+
+
 def install(hook: Hook, command: str) -> None:
     if hook.file.parent.exists() and not hook.file.parent.is_dir():
         raise ReviewError(
