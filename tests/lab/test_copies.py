@@ -130,15 +130,15 @@ def test_a_submodule_is_at_each_sides_commit(empty, copies):
 
 
 def test_links_lead_to_the_copy_or_else_to_where_they_led(empty, copies):
-    (empty.root / "outside").mkdir()
-    links = {"relative": "app.py", "absolute": empty.repo / "app.py", "around": "../project/app.py", "out": "../outside"}
+    (empty.root / "away").mkdir()
+    links = {"relative": "app.py", "absolute": empty.repo / "app.py", "around": "../project/app.py", "out": "../away"}
     for name, target in links.items():
         (empty.repo / name).symlink_to(target)
     empty.start_repository({"app.py": "old"})
     empty.write("app.py", "new")
     base, _ = copies()
     assert [(base / name).read_text() for name in ("relative", "absolute", "around")] == ["old"] * 3
-    assert (base / "out").resolve() == empty.root / "outside"
+    assert (base / "out").resolve() == empty.root / "away"
 
 
 def test_dependencies_are_linked_and_workspace_packages_lead_to_the_copy(empty, copies):

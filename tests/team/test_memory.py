@@ -65,3 +65,44 @@ def test_what_the_reviewer_is_told_has_a_size_limit(cycle):
     cycle.review("once", "--base", "HEAD").ok()
     assert 20 < cycle.model.prompt.count("] Hole ") < 50
     assert "did not fit" in cycle.model.prompt
+
+
+@pytest.mark.slow
+def test_a_waiver_follows_its_code_into_a_renamed_file(waived):
+    repeat = division(severity="important", file="stats.py")
+    waived.git("mv", "app.py", "stats.py")
+    waived.approve_code()
+    assert "(stats.py:6): waived. Never empty" in waived.model.prompt
+    waived.commit()
+    waived.init("Third task")
+    waived.write("stats.py", CHANGED + "\n\nLIMIT = 3\n")
+    assert waived.code(send_back(repeat)).status == "APPROVED"
+    assert [each["title"] for each in listed(waived)] == ["Old hole"]
+
+
+def test_a_known_finding_in_an_untouched_file_is_not_raised_twice(waived):
+    waived.write("other.py", "x = 1\n")
+    assert "Show the user" not in waived.code(approve(OLD_HOLE)).ok().out
+    assert len(listed(waived)) == 1
+
+
+def test_a_remembered_waiver_can_be_taken_back_and_given_again(waived):
+    waived.write("app.py", CHANGED + "\n\nLIMIT = 3\n")
+    assert waived.code(send_back(division(severity="important"))).status == "APPROVED"
+    waived.review("waive", "F1", "--undo").ok()
+    assert waived.review("check").code == 1
+    assert waived.review("waive", "F1", "--reason", "After all").ok().status == "APPROVED"
+    waived.review("check").ok()
+
+
+def test_a_review_of_another_branch_is_neither_run_on_this_one_nor_its_report(waived):
+    waived.git("switch", "--create", "theirs")
+    waived.write("theirs.py", "x = 1 / 0\n")
+    waived.commit()
+    waived.git("switch", "main")
+    waived.model.play(send_back(finding("Crashes", file="theirs.py", line=1, proof="python3 -c 'import theirs'")))
+    waived.review("once", "--head", "theirs").ok()
+    for names in ([], ["F1"]):
+        assert "F1 is about theirs" in waived.review("repro", *names).text
+    report = waived.review("report").ok().out
+    assert ("Never empty" in report, "Crashes" in report) == (True, False)

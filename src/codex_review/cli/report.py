@@ -8,7 +8,7 @@ from codex_review.workflow.reporting import any_file, gather
 
 @click.command(
     epilog=examples(
-        "codex-review report | gh pr create --body-file -",
+        "codex-review report my-branch | gh pr create --body-file -",
         "codex-review report --format html > /tmp/review.html",
         "codex-review report 20270102T030405Z --format sarif > /tmp/review.sarif",
     )

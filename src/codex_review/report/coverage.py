@@ -132,7 +132,7 @@ def _why_not(found: Coverage) -> str:
         return f"no code approval covers {what}, which differs from {start} ({found.point.commit[:12] or 'no commit'}):"
     if found.uncovered:
         return f"{what} has changes that no approval covers:"
-    return f"{what} is covered, but that is not enough:"
+    return f"{what} has been reviewed, but this stands in the way:"
 
 
 def _task(step: Step) -> str:

@@ -18,7 +18,7 @@ def apply(cycle: Cycle, spec: Spec, outcome: Outcome, moment: Moment) -> Cycle:
     ids = []
     for new in outcome.raised:
         earlier = rulings.repeated(new, [each for each in findings if each.id in earlier_ids])
-        known = None if earlier else rulings.recalled(new, spec.brief.remembered, occasion.calibrated)
+        known = None if earlier else rulings.recalled(new, outcome.known, occasion.calibrated)
         if known:
             findings, name = rulings.recall(findings, known, new, occasion)
         else:

@@ -11,7 +11,7 @@ from codex_review.git.blobs import Blobs
 from codex_review.git.hunks import Hunk, follow_line, hunks
 from codex_review.git.objects import Objects
 from codex_review.model.finding import Excerpt, Finding
-from codex_review.secrets.masker import Masker
+from codex_review.secrets.masker import MASK, Masker
 from codex_review.text import clip
 
 _CITED_LINES = 5
@@ -95,6 +95,11 @@ def unchanged(finding: Finding, source: Source | None, masker: Masker) -> Findin
     if line is None or not _has_its_code(finding, lines, line):
         return None
     return _moved_to(replace(finding, blob=source.blob), line, lines)
+
+
+def telling_part(text: str) -> str:
+    """What to search for, to find some stored lines in other files."""
+    return max((line.strip().removesuffix("…") for line in text.replace(MASK, "\n").split("\n")), key=len)
 
 
 def _moved_to(finding: Finding, line: int, lines: list[str]) -> Finding:

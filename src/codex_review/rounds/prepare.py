@@ -50,7 +50,7 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
     occasion = rulings.Occasion(cycle.id, pending.number, now())
     findings = recall.with_carried(cycle, recall.carried_in(cycle, branch.ledger, work, change), occasion)
     brief = _brief(store.paths.home, cycle, config, request, pending, rules)
-    remembered = recall.remembered(findings, branch.ledger, work, change, masker)
+    remembered = recall.remembered(changed, findings, work, change, masker) if change else []
     brief = replace(brief, guide=masker.mask(brief.guide), remembered=remembered)
     wants_depth = request.deep or config.depth == "deep"
     is_first = not counters.tally(cycle, request.phase).reviews_completed

@@ -1,5 +1,10 @@
 """What a round takes over from other cycles: blockers to rule on, and findings that the user knows of."""
 
+from collections.abc import Collection
+from functools import cache
+
+from msgspec.structs import replace
+
 from codex_review.approvals import tracing
 from codex_review.approvals.blockers import blockers
 from codex_review.change.presentation import Work
@@ -7,7 +12,7 @@ from codex_review.model import rulings
 from codex_review.model.finding import Finding, Trace
 from codex_review.model.ledger import Known, Ledger
 from codex_review.model.record import Cycle
-from codex_review.rounds.places import unchanged
+from codex_review.rounds.places import telling_part, unchanged
 from codex_review.rounds.scoping import ScopedChange
 from codex_review.secrets.masker import Masker
 
@@ -38,17 +43,36 @@ def with_carried(cycle: Cycle, carried: list[Finding], occasion: rulings.Occasio
 
 
 def remembered(
-    findings: list[Finding], ledger: Ledger, work: Work, change: ScopedChange | None, masker: Masker
+    paths: Collection[str], findings: list[Finding], work: Work, change: ScopedChange, masker: Masker
 ) -> list[Finding]:
-    """Other cycles' waived and open findings in the files of this change, whose code is still as it was."""
-    if change is None:
+    """Other cycles' waived and open findings whose code is in these files, as it was. `findings` are this cycle's."""
+    if not paths:
         return []
-    touched = {each.path for each in change.snapshot.work}
     own = {finding.key for finding in findings}
-    known = [each.finding for each in ledger.findings().values() if each.finding.key not in own]
-    standing = [each for each in known if each.file in touched and each.status in ("open", "waived")]
-    sources = {path: work.source(path or "") for path in {each.file for each in standing}}
-    return [found for each in standing if (found := unchanged(each, sources[each.file], masker))]
+    known = [each.finding for each in change.branch.ledger.findings().values() if each.finding.key not in own]
+    standing = [each for each in known if each.file and each.status in ("open", "waived")]
+    gone = _gone({each.file or "" for each in standing if each.excerpt}, change)
+    deleted = {each.path for each in change.snapshot.work if each.new is None}
+    source = cache(work.source)
+
+    def places(finding: Finding) -> list[str]:
+        """Code whose file is gone may have moved to any of them."""
+        if finding.file not in gone:
+            return [path for path in paths if path == finding.file]
+        part = telling_part(finding.code)
+        return [path for path in paths if path not in deleted and (text := source(path)) and part in (text.text or "")]
+
+    def at_present(finding: Finding) -> Finding | None:
+        found = (unchanged(replace(finding, file=path), source(path), masker) for path in places(finding))
+        return next(filter(None, found), None)
+
+    return list(filter(None, map(at_present, standing)))
+
+
+def _gone(paths: set[str], change: ScopedChange) -> set[str]:
+    changed = {each.path: each.new for each in change.snapshot.work}
+    untouched = change.branch.objects.entries(change.snapshot.base, paths - changed.keys())
+    return {path for path in paths if not changed.get(path) and path not in untouched}
 
 
 def _open(ledger: Ledger) -> list[Known]:

@@ -15,6 +15,7 @@ from codex_review.model.record import Round
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, listing
 from codex_review.prompts.answer import Answer, Expected, Ruling
+from codex_review.rounds import recall
 from codex_review.rounds.conversation import Conversation, Objection
 from codex_review.rounds.evidence import Evidence
 from codex_review.rounds.proofs import Prover, stock_change
@@ -167,12 +168,14 @@ class _Attempt:
         if isinstance(spec.work, CodeWork):
             self._objects.keep(self._directory / OBJECTS, without=spec.work.unsafe_blobs)
         sent = [*conversation.session.rules, *(each.digest for each in spec.brief.rules.files)]
+        cited = sorted({each.file for each in raised if each.file})
         return Outcome(
             done=done,
             session=replace(conversation.session, rules=list(dict.fromkeys(sent))),
             findings=findings,
             rulings=rulings,
             raised=raised,
+            known=recall.remembered(cited, findings, spec.work, spec.change, site.masker) if spec.change else [],
             seen_before={each.file for each in raised if self._shown.seen_before(each.file)},
             answers=_answers(spec.request.text.text, findings),
             positions=positions,

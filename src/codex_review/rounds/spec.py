@@ -51,6 +51,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     findings: list[Finding]
     rulings: dict[str, Ruling]
     raised: list[Finding]
+    # Other cycles' findings in the files that those cite.
+    known: list[Finding]
     # The cited files that the session was shown earlier, and that are unchanged.
     seen_before: set[str | None]
     # What the author's text says about each finding.

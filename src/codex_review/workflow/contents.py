@@ -12,7 +12,7 @@ from codex_review.git.blobs import Blobs
 from codex_review.git.objects import Objects
 from codex_review.model.finding import Finding
 from codex_review.model.step import real_path
-from codex_review.rounds.places import is_unchanged
+from codex_review.rounds.places import is_unchanged, telling_part
 from codex_review.secrets.masker import MASK, Masker
 
 _MOVED_CANDIDATES = 200
@@ -44,7 +44,7 @@ def still_in(objects: Objects, tree: str, findings: Sequence[Finding], masker: M
 def _in_renamed_files(blobs: Blobs, tree: str, findings: list[Finding], masker: Masker) -> list[Finding]:
     """In another file, the lines around it must be there too: one line alone could be anybody's."""
     objects = blobs.objects
-    excerpts = [(each, each.excerpt, _telling_part(each.excerpt.text)) for each in findings if each.excerpt]
+    excerpts = [(each, each.excerpt, telling_part(each.excerpt.text)) for each in findings if each.excerpt]
     patterns = {part for _, _, part in excerpts if part}
     if not patterns:
         return []
@@ -85,10 +85,6 @@ def _squeezed(text: str) -> list[tuple[int, str]]:
 
 def _is_same(cited: str, line: str) -> bool:
     return line == cited or (cited.endswith("…") and line.startswith(cited[:-1]))
-
-
-def _telling_part(text: str) -> str:
-    return max((line.strip().removesuffix("…") for line in text.replace(MASK, "\n").split("\n")), key=len)
 
 
 def _is_placed(finding: Finding) -> bool:

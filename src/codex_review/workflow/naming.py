@@ -42,8 +42,8 @@ def candidates(name: str, branch: str, cycle: Cycle | None, ledger: Ledger, stat
     keys = dict.fromkeys(each.key for each in shown if each.id == number.upper())
     if keys:
         return [known[key] for key in keys]
-    earlier = [each for each in known.values() if each.entry.branch == branch]
-    return [each for each in earlier if (each.finding.id, each.finding.status) == (number.upper(), status)]
+    earlier = [each for each in known.values() if (each.entry.branch, each.finding.id) == (branch, number.upper())]
+    return [each for each in earlier if each.finding.status == status] or earlier
 
 
 def last_shown(branch: str, cycle: Cycle | None, ledger: Ledger) -> list[Finding]:

@@ -22,12 +22,15 @@ class Record(Struct):
 
 
 def find_cycle(store: Store, name: str | None) -> Record | None:
-    """With no name, the branch's latest review, which may be one by `once`."""
+    """With no name, the branch's latest review, which may be one by `once`, or else one of another branch's work."""
     branch = name or store.paths.branch
     live = _live(store, branch)
     if name is not None:
         return live or next((each for each in _archived(store, name) if not each.cycle.once or each.name == name), None)
-    past = last_archived(store, branch, live.cycle.started_at if live else "")
+    archives = _archived(store, branch, live.cycle.started_at if live else "")
+    past = next((each for each in archives if each.cycle.about in ("", branch)), None)
+    if not (live or past):
+        return last_archived(store, branch)
     if live is None or (past and past.cycle.once and _last_round(past) > _last_round(live)):
         return past
     return live

@@ -61,6 +61,8 @@ def _named(branch: Branch, names: Sequence[str]) -> list[Finding]:
         finding = naming.find(name, branch.name, branch.cycle, branch.ledger, None).finding
         if not finding.is_rerunnable or finding.phase == "plan":
             raise ReviewError(f"{name} has no proof that can be run.", "Check it against the code by reading.")
+        if "@" not in name:
+            _refuse_other_work(branch, [finding])
         findings.append(replace(finding, id=name.upper() if "@" not in name else finding.key))
     return findings
 
@@ -71,6 +73,19 @@ def _open(store: Store, branch: Branch) -> list[Finding]:
     elsewhere = standing.blockers_from_elsewhere(standing.examine(store, branch, standing.Question()))
     findings = [each for each in shown if each.status == "open" and not each.pre_existing] + elsewhere
     findings = [each for each in findings if each.phase == "code" and (each.is_rerunnable or each.severity != "minor")]
+    _refuse_other_work(branch, findings)
     if not any(each.is_rerunnable for each in findings):
         raise ReviewError("No open finding in this work has a proof to run.", "Name one by its id, or send the round.")
     return verdict.by_severity(findings)
+
+
+def _refuse_other_work(branch: Branch, findings: Sequence[Finding]) -> None:
+    """After `once --head`, the working tree says nothing about the branch that was reviewed."""
+    known = branch.ledger.findings()
+    for finding in findings:
+        about = known[finding.key].entry.about
+        if about not in ("", branch.name) and not branch.git.is_ancestor(about, "HEAD"):
+            raise ReviewError(
+                f"{finding.id} is about {about}, and proofs run on the working tree, which does not have that work.",
+                f"Check it out, then run `{commands.REPRO} {finding.key}`. Name any other finding by its full id.",
+            )

@@ -15,6 +15,7 @@ from codex_review.model.action import Action, next_action
 from codex_review.model.finding import Finding
 from codex_review.model.ledger import Known
 from codex_review.model.record import Cycle, Round, now
+from codex_review.model.step import Step
 from codex_review.rounds.request import Choice
 from codex_review.rounds.scoping import ScopedChange, scope_change
 from codex_review.secrets.masker import Masker
@@ -103,7 +104,8 @@ def _waive(
         return transitions.remove_verdict(cycle), obstacle
     step = None
     if change and last.change:
-        step = replace(change.step(last.change, moment), kind="waived")
+        step = _approval_of(cycle, last) or change.step(last.change, moment)
+        step = replace(step, kind="waived", at=moment.at, order=moment.order)
         keep_versions(store.paths, branch.blobs, [step], masker)
     return transitions.conclude(transitions.hand_to(cycle, claude_session()), last, step, moment), ""
 
@@ -121,14 +123,20 @@ def _obstacle(cycle: Cycle, last: Round, change: ScopedChange | None) -> str:
     if last.unread:
         return "The reviewer did not read the part that was left to it"
     if last.change:
-        is_same = change is not None and _is_what_was_reviewed(change, last)
+        is_same = change is not None and _is_what_was_reviewed(change, cycle, last)
     else:
         # A plan from stdin has no file to differ from. The gate still holds the approval to its text.
         is_same = not last.plan_path or digest_of(read_text(Path(last.plan_path)) or "") == last.subject
     return "" if is_same else f"The {last.phase} has changed since it was reviewed"
 
 
-def _is_what_was_reviewed(change: ScopedChange, last: Round) -> bool:
+def _is_what_was_reviewed(change: ScopedChange, cycle: Cycle, last: Round) -> bool:
     assert last.change
-    trees = (change.snapshot.base, change.snapshot.tree(change.branch.objects))
-    return trees == (last.change.base, last.change.tree)
+    if change.snapshot.tree(change.branch.objects) != last.change.tree:
+        return False
+    return change.snapshot.base == last.change.base or _approval_of(cycle, last) is not None
+
+
+def _approval_of(cycle: Cycle, done: Round) -> Step | None:
+    """It has one already where a waiver was taken back. That step stays, so the present change starts elsewhere."""
+    return next((step for step in cycle.approvals if step.round == done.number), None)
