@@ -49,7 +49,7 @@ def test_a_proof_gets_copies_that_neither_the_reviewer_nor_another_proof_has_tou
 def test_a_proof_that_cannot_start_has_reproduced_nothing(project, open_lab):
     bench = open_lab()
     obstacles = {
-        "exit 1\nif then": "it has a syntax error",
+        "exit 1\nif then": "it has a syntax error, as a shell script",
         "no-such-tool --check": "the command no-such-tool was not found",
         "no-such-tool | grep -q right": "the command no-such-tool was not found",
         "! no-such-tool": "the command no-such-tool was not found",

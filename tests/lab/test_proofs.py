@@ -168,3 +168,13 @@ def test_the_demo_shows_a_proof_fail_and_pass_and_says_that_its_model_is_scripte
     assert "SCRIPTED" in done.stdout
     assert re.findall(r"Status: (\w+)", done.stdout) == ["CHANGES_REQUESTED", "APPROVED"] * 2
     assert re.search(r"(?s)\[reproduced.*its proof still fails.*its proof passes now.*APPROVED", done.stdout)
+
+
+@pytest.mark.slow
+def test_a_proof_whose_own_program_is_missing_has_reproduced_nothing(broken):
+    scripts = ["sh mine.sh", "python3 scratch/t.py", "cd scratch && true", "python3 -m unittest test_mine"]
+    (broken.repo / "app.py").rename(broken.repo / "renamed.py")
+    lost = finding("Lost", proof="python3 -c 'import app'")
+    done = broken.code(send_back(lost, *(finding(script, proof=script) for script in scripts)))
+    assert "[reproduced; passes on the base]" in line_of(done, "F1")
+    assert all("which neither copy has" in line_of(done, f"F{number}") for number in range(2, 6))

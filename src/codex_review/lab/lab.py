@@ -18,6 +18,7 @@ from codex_review.model.proof import Reproduction, Run
 from codex_review.reviewers.environment import support_folder, write_support_file
 from codex_review.reviewers.protocol import Workspace
 from codex_review.reviewers.sandbox import Sandbox
+from codex_review.text import one_line
 
 # How many proofs that use up their time end a round's proving.
 _FULL_RUNS = 5
@@ -79,10 +80,18 @@ class Lab:
         return description.describe(self._root, sandbox.kind, has_changes)
 
     def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
+        from codex_review.lab.proof import missing_from
+
         change = self._run(script, "change", sandbox, workspace)
-        if on_base and change.outcome == "failed":
-            return Reproduction(change, self._run(script, "base", sandbox, workspace))
-        return Reproduction(change)
+        missing = missing_from(script, change)
+        if change.outcome != "failed" or not (on_base or missing):
+            return Reproduction(change)
+        base = self._run(script, "base", sandbox, workspace)
+        # That the change has lost a file is a defect. That neither side has it is the script's fault.
+        if missing and missing == missing_from(script, base):
+            obstacle = f"it needs {one_line(missing, 80)}, which neither copy has"
+            return Reproduction(replace(change, outcome="not run", obstacle=obstacle))
+        return Reproduction(change, base if on_base else None)
 
     def _run(self, script: str, side: Side, sandbox: Sandbox, workspace: Workspace) -> Run:
         from codex_review.lab.proof import NEEDS_SCRATCH, not_run, run_proof

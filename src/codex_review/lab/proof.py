@@ -44,10 +44,24 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_FOUND = re.compile(rf"(?m)^{re.escape(_SCRIPT)}: (?:line )?\d+: (.+): (?:command )?not found$")
 # Python's and Node's words for a program that the reviewer wrote in its own $TMPDIR, and not in the script.
 _NO_SUCH_PROGRAM = re.compile(r"(can't open file|Cannot find module) '\$TMPDIR/")
+# The words of shells, Python and Node for a program, folder or module that is not there.
+_MISSING = re.compile(
+    r"""(?:sh: 0: cannot open|can't cd to|can't open file|Cannot find module|No module named) ['"]?([^\s'":]+)"""
+    r"|\b(?:cd|bash|sh): ([^\s:]+): No such file"
+)
 
 
 def not_run(obstacle: str) -> Run:
     return Run("not run", obstacle=obstacle)
+
+
+def missing_from(script: str, run: Run) -> str:
+    """A file or module that the script itself names, and that this failed run could not find."""
+    if run.outcome != "failed":
+        return ""
+    names = (next(filter(None, groups)) for groups in _MISSING.findall(run.output))
+    named = (name for name in names if re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", script))
+    return next(named, "")
 
 
 def run_proof(script: str, stock: Stock, side: Side, sandbox: Sandbox, workspace: Workspace, seconds: int) -> Run:
@@ -119,7 +133,7 @@ def _execute(
         reason = _for_people(process.stderr, workspace, side) or f"exit {process.exit_code}"
         return None, f"it was stopped before its end: {one_line(reason)}"
     if ended[1] == b"syntax":
-        return None, "it has a syntax error"
+        return None, "it has a syntax error, as a shell script"
     return int(ended[1]), ""
 
 
