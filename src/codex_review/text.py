@@ -66,3 +66,8 @@ def some(names: list[str], total: int | None = None, limit: int = 8) -> str:
     listed = [clip(file_name(name), 200) for name in names[:limit]]
     rest = (len(names) if total is None else total) - len(listed)
     return ", ".join(listed) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def as_sentence(text: str) -> str:
+    """For another program's words, where more of ours follow."""
+    return text if text.endswith((".", "!", "?")) else f"{text}."

@@ -15,6 +15,9 @@ CREDENTIALS = {
     "JAVA_OPTS": f"-Xmx1g -Ddb.password={HEX}",
     "DEPLOY": KEY,
     "GH": GITHUB,
+    **dict.fromkeys(("JWT", "SONAR_LOGIN", "NPM_CONFIG__AUTH"), HEX),
+    "OTEL_EXPORTER_OTLP_HEADERS": f"x-team={HEX}",
+    "BUNDLE_GEMS__EXAMPLE__COM": "1a2b3c4d:5e6f7a8b",
     "SSH_AUTH_SOCK": "/tmp/agent",
 }
 ORDINARY = {
@@ -26,6 +29,7 @@ ORDINARY = {
     "GITHUB_SHA": HEX,
     "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
     "REDIS_URL": "redis://localhost:6379/0",
+    "LDFLAGS": f"-L/nix/store/{HEX}-zlib/lib",
     "USE_AUTH": "true",
 }
 

@@ -8,7 +8,7 @@ import pytest
 
 from codex_review.secrets.masker import MASK
 from testbed.replies import Reply, approve, finding, run, send_back
-from tests.secrets.made_up import AWS_ID, GITHUB, HEX, KEY, KEY_LINES, MIXED_FILES, PASSWORD, SECRET_FILES, WORD
+from tests.secrets.made_up import AWS_ID, GITHUB, HEX, KEY, KEY_LINES, MIXED_FILES, PASSWORD, RANDOM, SECRET_FILES, WORD
 
 
 def stored(project):
@@ -98,3 +98,38 @@ def test_an_error_does_not_repeat_a_credential(repo):
 def test_a_secret_file_is_not_taken_as_a_description(cycle):
     cycle.write("deploy", KEY)
     cycle.refused("codex-review", "code", "--description-file", "deploy", says="secrets")
+
+
+@pytest.mark.slow
+def test_a_value_that_one_file_gives_away_is_masked_in_other_files_the_description_and_repro(cycle):
+    cycle.write("a_test.py", f'assert opens("{RANDOM}")\n')
+    cycle.write("client.py", f'password = "{RANDOM}"\n')
+    cycle.commit()
+    proof = "python3 -c 'import client; print(client.password)'; exit 1"
+    done = cycle.code(send_back(finding("Hard-coded", file="client.py", line=1, proof=proof)), text=f"Set to {RANDOM}")
+    rerun = cycle.review("repro")
+    assert (rerun.code, MASK in rerun.out) == (4, True)
+    seen = [("sent", json.dumps(cycle.model.requests)), ("round", done.text), ("repro", rerun.text)]
+    assert leaks([RANDOM], seen, stored(cycle)) == []
+
+
+def deny(project, settings, rule):
+    project.write(settings, json.dumps({"permissions": {"deny": [f"Read({rule})"]}}))
+
+
+def test_a_changed_file_that_the_user_denies_is_not_sent(cycle):
+    deny(cycle, cycle.home / ".claude/settings.json", "./private/**")
+    cycle.write("private/pay.csv", "Ann,4711\n")
+    assert "private/pay.csv (your settings deny reading it)" in cycle.approve_code().out
+    assert "4711" not in cycle.model.prompt
+    cycle.init()
+    cycle.write("private/pay.py", "RATE = 4711\n")
+    refused = cycle.code()
+    assert (refused.code, "deny reading private/pay.py" in refused.text) == (1, True)
+
+
+def test_a_rule_that_the_change_adds_hides_nothing_from_the_diff(cycle):
+    deny(cycle, ".claude/settings.json", "./app.py")
+    done = cycle.code(send_back(finding("Wrong", file="app.py", proof="python3 -c 'import app'")))
+    assert "def mean(prices)" in cycle.model.prompt
+    assert "proof not run: it needs app, which neither copy has" in done.out

@@ -69,6 +69,14 @@ SECRETS = [
     ("a.sh", "mysql -u root -p<> app", WORD),
     ("Dockerfile", "ENV ADMIN_PASSWORD <>", WORD),
     ("a.yml", "password: ${DB_PASSWORD:-<>}", "madeup42"),
+    ("a.yml", "POSTGRES_PASSWORD: ${PW:-<>}", WORD),
+    (".mcp.json", '{"args": ["--api-key", "<>"]}', WORD),
+    ("a.rb", "password = ENV.fetch('DB_PASSWORD') { '<>' }", WORD),
+    ("a.php", "new PDO('mysql:host=db', 'app', '<>')", WORD),
+    ("a.conf", "url=jdbc:oracle:thin:scott/<>@db:1521:x", WORD),
+    ("a.fish", "set -x API_TOKEN <>", RANDOM),
+    ("a.md", "| password | <> |", RANDOM),
+    ("a.py", "SECRET_KEY = '<>'", "django-insecure-$gmq1w7q5%-^fh()hvgg%s+@ld)8yl%v_)qg0vgtes-v00eete"),
     ("a.yml", "- name: DB_PASSWORD\n  value: <>", WORD),
     ("a.yml", "password: >-\n  <>", WORD),
     ("a.yml", "password: <>", "12345678"),
@@ -86,6 +94,10 @@ SECRETS = [
 ]
 
 ORDINARY = [
+    ("tokens.json", '{"color": {"token": "blue-500"}, "size": {"token": "font-size-200"}}'),
+    ("de/auth.json", '{"password": "Passwort", "secret": "Geheimnis"}'),
+    ("a.md", "| password | varchar(255) |\n| token | required |\n| retries | 12345678 |"),
+    ("a.json", '{"args": ["--password-file", "pw1.txt", "--token", "--verbose"]}'),
     ("a.py", f'ALPHABET = "{noise(68)}"'),
     ("a.py", f'DIGEST = "{noise(64)}"'),
     ("a.py", f'cache_key = "{HEX}"'),

@@ -18,8 +18,9 @@ from codex_review.errors import ReviewError
 from codex_review.git.objects import SUBMODULE_MODE, Change, Objects
 from codex_review.model.change import Names, ReviewedChange
 from codex_review.secrets.masker import Masker
+from codex_review.secrets.syntax import is_hand_written
 from codex_review.store import files
-from codex_review.text import file_name
+from codex_review.text import file_name, some
 
 
 class CodeWork:
@@ -50,6 +51,7 @@ class CodeWork:
         self._whole.against_published = set(stand_ins)
         self._own_patches = list(self._whole.patches)
         self._whole.extend(inside_submodules(objects, masker, snapshot.changes))
+        _refuse_denied_source(self._whole)
         self._seen = {
             file_name(change.path): Seen(change.old, change.new, self._how(change)) for change in snapshot.changes
         }
@@ -199,6 +201,16 @@ class CodeWork:
         root = self._objects.location.root
         file = Path(os.path.normpath(root / path))
         return file.is_relative_to(root) and os.path.lexists(file)
+
+
+def _refuse_denied_source(diff: Diff) -> None:
+    """It can be neither sent, nor approved unseen."""
+    denied = [file_name(path) for path, why in diff.listed.items() if why == listed.DENIED and is_hand_written(path)]
+    if denied:
+        raise ReviewError(
+            f"The user's Claude Code or Codex settings deny reading {some(denied)}, so that work cannot be reviewed.",
+            "Ask the user to narrow that rule. Or review the rest with `--path`, and ask them to accept what is left.",
+        )
 
 
 def _names(paths: Sequence[str]) -> Names:

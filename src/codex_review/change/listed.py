@@ -1,4 +1,4 @@
-"""Files that count as content but get no diff: secrets, binaries, lock files and generated files."""
+"""Files that count as content but get no diff: secrets, denied files, binaries, lock files and generated files."""
 
 import posixpath
 import re
@@ -13,6 +13,7 @@ from codex_review.secrets.files import is_secret_file
 LARGE_BYTES = 1024 * 1024
 
 SECRET = "may hold secrets"
+DENIED = "your settings deny reading it"
 BINARY = "binary"
 GENERATED = "generated"
 LOCK = "lock file"

@@ -76,7 +76,7 @@ class PlanWork:
         return before if before is not None and digest_of(before) == previous.subject else None
 
     def _quotable(self, file: Path, path: str) -> str | None:
-        if not file.is_file() or file.stat().st_size > listed.LARGE_BYTES:
+        if path in self._masker.denied or not file.is_file() or file.stat().st_size > listed.LARGE_BYTES:
             return None
         command = ("--literal-pathspecs", "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard")
         try:

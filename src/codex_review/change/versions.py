@@ -76,6 +76,9 @@ class Versions:
                 self._judge_file(each, file, each.path in generated)
             else:
                 each.reason = MISSING
+        for each in fresh:
+            if not each.reason and each.entry.mode != SUBMODULE_MODE and each.path in self._masker.denied:
+                each.reason = listed.DENIED
 
     def load(self, versions: Iterable[Version]) -> None:
         """Give each a `text_id`."""
@@ -100,13 +103,19 @@ class Versions:
         for each in versions:
             if each.masks is None:
                 by_text.setdefault(each.text_id, []).append(each)
-        for text_id, data in self.scratch.contents(self.scratch.sizes(by_text)):
-            for each in by_text[text_id]:
-                each.masks = masked_lines(self._masker, data.decode(), each.path)
+        self._mask(by_text)
+        # A value that was found in a later file may stand in an earlier one, with nothing to show what it is.
+        if any(each.masks for same_text in by_text.values() for each in same_text):
+            self._mask(by_text)
 
     def text(self, version: Version) -> str:
         self.load([version])
         return dict(self.scratch.contents(self.scratch.sizes([version.text_id])))[version.text_id].decode()
+
+    def _mask(self, by_text: dict[str, list[Version]]) -> None:
+        for text_id, data in self.scratch.contents(self.scratch.sizes(by_text)):
+            for each in by_text[text_id]:
+                each.masks = masked_lines(self._masker, data.decode(), each.path)
 
     def _starts(self, sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
         small = {blob: size for blob, size in sizes.items() if size <= listed.LARGE_BYTES}

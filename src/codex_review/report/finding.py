@@ -99,7 +99,8 @@ def as_settled(finding: Finding, limit: int = 100_000) -> str:
         return f"{line}: {one_line(finding.ruling(), limit)}"
     assert finding.rerun
     output = one_line(finding.rerun.output[-limit:], limit)
-    return f"{line}, but its proof still fails. Reason: {one_line(finding.ruling(), limit)} Output: {output}"
+    line += f", but its proof still fails. Reason: {one_line(finding.ruling(), limit)}"
+    return f"{line} Output: {output}" if output else line
 
 
 def _not_run(what: str, run: Run) -> str:

@@ -29,16 +29,20 @@ from codex_review.text import digest_of, file_name
 
 
 def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request: Request, masker: Masker) -> Spec:
-    request = replace(request, text=request.text.masked(masker), focus=masker.mask(request.focus))
     left_out = cycle.left_out | request.text.left_out(store.paths.location.root)
     change = None
     work: Work
     if request.phase == "code":
         change = scope_change(branch, request.choice, config.base_branch, left_out)
+        masker.denied = published.denied(branch, change.own_changes + change.snapshot.work)
         edited_meanwhile = change.edited_meanwhile if change.is_on_disk else None
         work = CodeWork(branch.objects, change.snapshot, change.reviewed, masker, edited_meanwhile)
+        # Only now does the masker know the secrets in the change.
+        request = _masked(request, masker)
         base, changed = change.point.own, [each.path for each in change.snapshot.changes]
     else:
+        masker.denied = published.denied(branch, [])
+        request = _masked(request, masker)
         work = PlanWork(request.text, branch.objects, masker)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)
     config = published.config_at(store, branch, base, config)
@@ -81,6 +85,10 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
         left_out=left_out,
         claude_session=claude_session(),
     )
+
+
+def _masked(request: Request, masker: Masker) -> Request:
+    return replace(request, text=request.text.masked(masker), focus=masker.mask(request.focus))
 
 
 def _scope(cycle: Cycle, change: ScopedChange | None) -> Scope | None:

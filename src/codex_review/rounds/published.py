@@ -1,10 +1,16 @@
 """The reviewer's instructions come from what is published, so that a change cannot write its own."""
 
+from collections.abc import Sequence
+
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.point import published_point
 from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError
 from codex_review.git.blobs import blob_of
+from codex_review.git.objects import Change
+from codex_review.reviewers.settings import claude
+from codex_review.reviewers.settings.codex import UserSettings
+from codex_review.secrets.denied import Denied
 from codex_review.store.branch import Store
 from codex_review.store.trust import CONFIG
 
@@ -26,3 +32,11 @@ def config_at(store: Store, branch: Branch, base: str, config: Config) -> Config
     published = load_config(store.paths.config, branch.blobs.content(blob_of(entry)) or b"")
     published.session_id = config.session_id
     return published
+
+
+def denied(branch: Branch, changes: Sequence[Change]) -> Denied:
+    """A change to the project's settings neither hides a file from its reviewer, nor lets one out."""
+    root = branch.git.root
+    edited = {each.path: each.old for each in reversed(changes) if each.path in claude.PROJECT_FILES}
+    before = {path: (old and branch.blobs.content(old.id)) or b"{}" for path, old in edited.items()}
+    return Denied(root, [*claude.denied(root, before), *UserSettings().denied(root)])

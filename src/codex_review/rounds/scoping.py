@@ -151,7 +151,7 @@ def _nothing_to_review(branch: Branch, base_name: str, scope: Scope, taken: Snap
     within = f" in {some(scope.paths)}" if scope.paths else ""
     lines = [f"There is nothing to review: no file{within} differs from the base ({base_name})."]
     if taken.new_secrets:
-        lines[0] += f" Files of secrets are never sent: {some(sorted(taken.new_secrets))}."
+        lines[0] += f" New files of secrets do not count, and are never sent: {some(sorted(taken.new_secrets))}."
     if taken.nested:
         lines[0] += f" Work inside {some(taken.nested)} belongs to another repository: review it from there."
     if recent := recent_subjects(branch.git, 5):

@@ -11,18 +11,28 @@ from codex_review.secrets.values import looks_generated
 _AGENTS = ("SSH_AUTH_SOCK", "GPG_AGENT_INFO")
 _ORDINARY = ("PWD", "OLDPWD", "PATH", "LS_COLORS", "CODEX_PASS_ENV")
 _SWITCHES = ("", "0", "1", "true", "false", "yes", "no", "on", "off")
+_ENDINGS = ("ACCESS_KEY_ID", "WEBHOOK", "WEBHOOK_URL", "__AUTH")
 _GIT_SETTING = ("GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_")
 
 
 def credential_names(environ: Mapping[str, str]) -> set[str]:
     """The variables that the reviewer's commands do not get."""
     passed = {name.strip().upper() for name in environ.get("CODEX_PASS_ENV", "").split(",")}
-    names = {name for name, value in environ.items() if name in _AGENTS or is_credential_variable(name, value)}
+    names = {name for name, value in environ.items() if is_credential_variable(name, value) or _is_opaque(name, value)}
+    names |= environ.keys() & _AGENTS
     names = {name for name in names if name.upper() not in passed}
     # Git refuses to run when a setting that the count promises is missing.
     if "GIT_CONFIG_COUNT" in environ and any(name.startswith(_GIT_SETTING) for name in names):
         names.add("GIT_CONFIG_COUNT")
     return names
+
+
+def _is_opaque(name: str, value: str) -> bool:
+    """Random text under a name that says nothing. It may only be an id, which few commands miss."""
+    if re.search(r"(?i)(?:sha\d*|commit|hash|digest|revision|version|branch|ref|_id)$", name):
+        return False
+    has_path = re.search(r"(?:^|[\s:;=,]|-[A-Za-z])[~.]*[/\\]", value)
+    return not has_path and any(map(looks_generated, re.split(r"[\s,;=]", value)))
 
 
 def is_credential_variable(name: str, value: str) -> bool:
@@ -36,7 +46,7 @@ def is_credential_variable(name: str, value: str) -> bool:
 def has_credential_name(name: str, value: str) -> bool:
     if name.startswith(_GIT_SETTING):
         return False
-    if name.upper().endswith(("ACCESS_KEY_ID", "WEBHOOK", "WEBHOOK_URL")) or re.match(r"(?:BW|OP)_SESSION", name):
+    if name.upper().endswith(_ENDINGS) or re.match(r"(?:BW|OP)_SESSION", name):
         return True
     if not re.search(HINT, name.lower()) and name.upper() != "PAT":
         return False

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from codex_review.secrets.denied import Denied
 from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.escapes import inside_json_strings, through_escapes
 from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository, values_to_remember
 from codex_review.secrets.syntax import Span
-from codex_review.secrets.values import MASK
+from codex_review.secrets.values import MASK, looks_generated
 
 __all__ = ["MASK", "Masker"]
 
@@ -21,13 +22,16 @@ _PASSES = 4
 class Masker:
     """Masks what looks like a credential, and the values in the environment and in the secret files under `root`.
 
-    A value that it has masked in a file is also masked in any later text that is no file, such as a proof's output.
+    A value that it has masked in a file is also masked in any later text. In another file, only if it looks random.
     """
 
     def __init__(self, root: Path | None = None) -> None:
         self._root = root
         self._remembered: frozenset[str] = frozenset()
+        self._random: frozenset[str] = frozenset()
         self._lock = Lock()
+        # Files of which nothing may be shown.
+        self.denied = Denied()
 
     def mask(self, text: str, path: str = "") -> str:
         """`path` is the file that the text, or the patch, is of. Lines, diff prefixes and valid JSON are kept."""
@@ -55,14 +59,15 @@ class Masker:
 
     def _remember(self, values: Iterable[str]) -> None:
         with self._lock:
-            self._remembered |= values_to_remember(values)
+            new = values_to_remember(values) - self._remembered
+            self._remembered |= new
+            self._random |= frozenset(filter(looks_generated, new))
 
     def _spans(self, text: str, path: str) -> list[Span]:
         def find(plain: str) -> Iterator[Span]:
             yield from credential_spans(plain, path)
             yield from known_spans(plain, path, self._known)
-            if not path:
-                yield from known_spans(plain, path, self._remembered)
+            yield from known_spans(plain, path, self._random if path else self._remembered)
 
         if len(text) < 6:
             return []

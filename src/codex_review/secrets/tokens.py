@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codex_review.secrets.names import Certainty
+from codex_review.secrets.names import Certainty, certainty_of
 from codex_review.secrets.syntax import Span, line_before
 from codex_review.secrets.values import is_credential, is_wordy, looks_generated
 
@@ -33,6 +33,7 @@ _TOKENS = {
     **dict.fromkeys(("dop_v1_", "doo_v1_", "shpat_", "shpss_", "shpca_", "dapi", "pul-"), "[a-f0-9]{32,}"),
     **dict.fromkeys(("glsa_", "glc_", "sntrys_", "sntryu_", "ATATT3", "PMAK-", "tskey-"), "[A-Za-z0-9_=+/-]{30,}"),
     "dp.": r"(?:pt|st|sa)\.[\w.-]{40,}",
+    "django-insecure-": "[a-z0-9!@#$%^&*(_=+)-]{40,}",
     "AGE-SECRET-KEY-": _BASE62 + "{20,}",
     "eyJ": rf"{_BASE64URL}{{8,}}+(?:\.{_BASE64URL}{{2,}}+){{0,4}}",
 }
@@ -53,12 +54,23 @@ _IN_CONTEXT = (
     ("SecureString ", r"""SecureString (?:-String )?["']([^"'\s]+)["']"""),
     ("jwt.", r"""jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{[^{}\n]{0,200}\}), ?["']([^"'\s]+)["']"""),
     *((call, re.escape(call) + _USER_AND_PASSWORD) for call in ("login(", "auth=(", "Auth(", "Credential(")),
+    ("PDO(", r"""PDO\([^\n]{1,200}?, ?""" + _USER_AND_PASSWORD),
+    ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s@]+)@"),
     ("IDENTIFIED ", r"IDENTIFIED (?:WITH \w+ )?BY '([^'\s]+)'"),
     ("identified ", r"identified (?:with \w+ )?by '([^'\s]+)'"),
     ("curl", r"""curl\b[^\n|;]{0,200}? (?:-u ?|--user[ =])["']?[\w.@-]+:([^\s"'`;|&<>()\\]+)"""),
     ("mysql", r"""mysql\w{0,9} [^\n|;]{0,200}?(?<= )-p["']?([^\s"'`;|&<>()\\]+)"""),
     ("sshpass", r"""sshpass -p ?["']?([^\s"'`;|&<>()\\]+)"""),
     (" login ", r""" login [^\n|;]{0,200}?(?<= )-p ["']?([^\s"'`;|&<>()\\]+)"""),
+)
+# As above, but the pattern's first group is a name, which must say that the second is a credential.
+_UNDER_A_NAME = (
+    (":-", r"\b(\w++)(?:: |=)\"?\$\{\w+:-([^\s}$]+)\}"),
+    ('"--', r'"--([\w-]+)",[-+\s]*"([^"\s]+)"'),
+    ("'--", r"'--([\w-]+)',[-+\s]*'([^'\s]+)'"),
+    (".fetch(", r"""\.fetch\(["':](\w+)["']?\) \{ ["']([^"'\s]+)["']"""),
+    ("set -", r"\bset(?: -\w+)+ (\w+) ([\w@#!%^*+/=.-]+)"),
+    ("| ", r"\| `?(\w[\w -]{2,40}?)`? +\| `?(?=\S*\d)([^\s|`]{8,})`? +(?=\|)"),
 )
 _USER_IN_URL = r"""://([^\s/:"'`<>\\]{0,200}+)(?::([^\s"`<>\\]{1,200}))?@[\w\[$\{]"""
 _SCHEME = r"(?:bearer|basic|token) ([a-z0-9._~+/-]{8,}+=*)(?![(\[])"
@@ -72,6 +84,7 @@ def token_spans(text: str, lowered: str) -> Iterator[Span]:
         if needed in text:
             matches = re.finditer(pattern, text)
             yield from (match.span(1) for match in matches if is_credential(match[1], Certainty.CERTAIN))
+    yield from _under_a_name(text)
     if 'key="' in lowered or "key = " in lowered or 'key": "' in lowered or "key: " in lowered:
         yield from _under_bare_key(text, lowered)
     if "://" in text and "@" in text:
@@ -99,6 +112,13 @@ def _is_token(prefix: str, body: str) -> bool:
         is_name = is_wordy(body) or not re.search(r"[A-Za-z0-9]{10}", body)
         return not is_name or body.startswith(("ant-api", "proj-", "b-", "p-"))
     return True
+
+
+def _under_a_name(text: str) -> Iterator[Span]:
+    for needed, pattern in _UNDER_A_NAME:
+        if needed in text:
+            matches = re.finditer(pattern, text)
+            yield from (match.span(2) for match in matches if is_credential(match[2], certainty_of(match[1]), match[1]))
 
 
 def _under_bare_key(text: str, lowered: str) -> Iterator[Span]:

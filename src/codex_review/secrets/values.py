@@ -17,7 +17,8 @@ _ORDINARY = word_set("""
     enabled disabled auto always never read write string str text number int integer boolean bool bytes object any
     example sample dummy fake mock placeholder changeme changeit change replace me it this fill in set todo tbd fixme
     redacted masked hidden removed foo bar baz value here my the a an some not real x input field type env file header
-    wrong invalid bad missing unused unknown error from to
+    wrong invalid bad missing unused unknown error from to hashed encrypted tls ssl cert
+    passwort kennwort geheimnis wachtwoord senha salasana parola adgangskode passord heslo geslo lozinka
 """)
 _SENTENCE_WORDS = word_set("the a an is are be to of for your you must not no or and in with please enter this de")
 _INTERPOLATION = r"\$\(.*\)|`.*`|\$\{|\{\{|\{%|<%|<\?|#\{|\\\(|^\{.*\}$|\{[\w.\[\]'\"!:]*\}"
@@ -94,7 +95,7 @@ def is_credential(value: str, certainty: Certainty, name: str = "") -> bool:
     if not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value)):
         return False
     if certainty is Certainty.LIKELY:
-        return len(value) >= 7 and not re.search(r"\.|^[a-z]+\d?(?:[_-][a-z]+\d?)+$", value)
+        return len(value) >= 7 and not re.search(r"\.|^[a-z]+\d?(?:[_-](?:[a-z]+\d?|\d{1,3}))+$", value)
     return re.search(r"[A-Za-z0-9]{20}", value) is not None and not is_wordy(value)
 
 

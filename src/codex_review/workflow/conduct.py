@@ -21,6 +21,7 @@ from codex_review.rounds.spec import Failed, Outcome, Spec
 from codex_review.store import files
 from codex_review.store.branch import Store, claude_session
 from codex_review.store.mirror import remove_verdict
+from codex_review.text import as_sentence
 from codex_review.workflow import result
 from codex_review.workflow.result import Observer, Result
 
@@ -103,7 +104,7 @@ def _commit(store: Store, cycle: Cycle, observer: Observer) -> Result:
 
 def _record_failure(store: Store, cycle: Cycle, spec: Spec, failed: Failed) -> Result:
     directory = store.paths.home
-    cause = f"{failed.error.cause} No iteration was spent."
+    cause = f"{as_sentence(failed.error.cause)} No iteration was spent."
     if failed.replies:
         try:
             cause += f" The reply is kept in {_keep_replies(directory, spec, failed.replies)}"

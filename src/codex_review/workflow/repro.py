@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from codex_review.approvals import ledger
 from codex_review.approvals.branch import Branch
+from codex_review.change.listed import LARGE_BYTES
 from codex_review.change.snapshot import take_snapshot
 from codex_review.config import Config
 from codex_review.errors import ReviewError
@@ -15,10 +16,12 @@ from codex_review.lab.lab import Lab
 from codex_review.model import commands, verdict
 from codex_review.model.finding import Finding
 from codex_review.model.proof import Run
+from codex_review.model.step import real_path
 from codex_review.reviewers import refuse_inside_sandbox
 from codex_review.reviewers.process import orderly_interrupts
 from codex_review.reviewers.sandbox import probe_for_proofs
 from codex_review.rounds.proofs import Prover
+from codex_review.secrets.files import read_start, text_of
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 from codex_review.store.scratch import scratch_directory
@@ -35,18 +38,27 @@ def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
         with ledger.open_branch(store, store.load(), inside=directory) as branch:
             findings = _named(branch, names) if names else _open(store, branch)
             lab = Lab(paths.location, directory, config.proof_timeout)
-            mask = Masker(paths.location.root).mask
-            workspace = lab.workspace("", paths.home, Path(os.devnull), hold.adopt, hold.report, mask, "")
+            masker = Masker(paths.location.root)
+            workspace = lab.workspace("", paths.home, Path(os.devnull), hold.adopt, hold.report, masker.mask, "")
             sandbox = workspace.sandbox = probe_for_proofs(config, workspace)
             if not sandbox.can_prove:
                 raise sandbox.fault or ReviewError(
                     f"No proof can run in this machine's sandbox ({sandbox.description}).", f"See `{commands.DOCTOR}`."
                 )
             snapshot = take_snapshot(branch.objects, branch.tree(branch.git.commit("HEAD")), keep_text=True)
+            _learn_secrets(masker, paths.location.root, [change.path for change in snapshot.work], findings)
             lab.hide(sandbox.hidden)
             lab.stock(branch.objects, snapshot.base, snapshot.work)
             prover = Prover(lab, workspace, "code")
             return [replace(each, rerun=_rerun(each, prover)) for each in findings]
+
+
+def _learn_secrets(masker: Masker, root: Path, edited: list[str], findings: list[Finding]) -> None:
+    """A round knows the secrets in the change from masking its diff. A proof may print one."""
+    cited = [each.file for each in findings if each.file and each.blob]
+    reviewed = [real_path(path) for each in findings if each.trace for path in each.trace.whole]
+    for path in {*edited, *cited, *reviewed}:
+        masker.mask(text_of(read_start(root / path, LARGE_BYTES)), path)
 
 
 def _rerun(finding: Finding, prover: Prover) -> Run | None:
@@ -59,6 +71,9 @@ def _named(branch: Branch, names: Sequence[str]) -> list[Finding]:
     findings = []
     for name in dict.fromkeys(names):
         finding = naming.find(name, branch.name, branch.cycle, branch.ledger, None).finding
+        if finding.proof_masked:
+            cause = f"The proof of {name} held what looks like a credential. It is stored masked, so it cannot be run."
+            raise ReviewError(cause, "Check it against the code by reading, or write it again as a test.")
         if not finding.is_rerunnable or finding.phase == "plan":
             raise ReviewError(f"{name} has no proof that can be run.", "Check it against the code by reading.")
         if "@" not in name:

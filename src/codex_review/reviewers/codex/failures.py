@@ -5,7 +5,7 @@ import re
 from codex_review.errors import ReviewError
 from codex_review.model import commands
 from codex_review.reviewers.protocol import RETRY, InstructionsRefused, SessionLost
-from codex_review.text import one_line
+from codex_review.text import as_sentence, one_line
 
 _OTHER_SESSION = (
     "Correct or remove CODEX_SESSION_ID in .codex-review/config.env, or the id given to `codex-state set`; "
@@ -102,8 +102,8 @@ def unreachable(seconds: int, said: str) -> ReviewError:
 
 def no_sandbox(said: str) -> ReviewError:
     return ReviewError(
-        f"Codex's sandbox cannot start here, so the reviewer can run no command: {one_line(said)}",
-        "Install Codex, and on Linux install bubblewrap and allow unprivileged user namespaces; "
+        f"Codex's sandbox cannot start here: {as_sentence(one_line(said))}",
+        "It needs Codex. On Linux, install bubblewrap and allow unprivileged user namespaces; "
         f"`{commands.DOCTOR}` checks it. "
         "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
     )

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ _CONNECTION = (
     *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh", "proxyAuthHelper"),
     *("forceLoginMethod", "forceLoginOrgUUID", "model", "modelOverrides"),
 )
+
+PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
 
 
 def home() -> Path:
@@ -65,15 +67,20 @@ class _Denials(Struct):
     sandbox: _Sandbox = field(default_factory=_Sandbox)
 
 
-def denied(root: Path) -> Iterator[Path]:
-    """The paths and globs that the user's settings and the project's keep Claude from reading."""
+def denied(root: Path, instead: Mapping[str, bytes] | None = None) -> Iterator[Path]:
+    """The paths and globs that the user's settings and the project's keep Claude from reading.
+
+    `instead` has the content to take for some of `PROJECT_FILES`.
+    """
     sources = {home() / "settings.json": home()}
+    given: dict[Path, bytes] = {}
     for checkout in location.checkouts(root):
-        sources[checkout / ".claude/settings.json"] = root
-        sources[checkout / ".claude/settings.local.json"] = root
+        sources |= {checkout / name: root for name in PROJECT_FILES}
+        given |= {checkout / name: content for name, content in (instead or {}).items()}
     for path, anchor in sources.items():
         try:
-            denials = msgspec.json.decode(_read(path), type=_Denials)
+            text = decode(given[path], str(path)) if path in given else _read(path)
+            denials = msgspec.json.decode(text, type=_Denials)
         except (msgspec.MsgspecError, ReviewError, OSError):
             continue  # Claude Code ignores such a file too.
         for rule in denials.permissions.deny:
