@@ -173,8 +173,9 @@ def test_the_demo_shows_a_proof_fail_and_pass_and_says_that_its_model_is_scripte
 @pytest.mark.slow
 def test_a_proof_whose_own_program_is_missing_has_reproduced_nothing(broken):
     scripts = ["sh mine.sh", "python3 scratch/t.py", "cd scratch && true", "python3 -m unittest test_mine"]
+    scripts += [". ./mine.sh", "make check", f"{sys.executable} -m pytest tests/test_mine.py"]
     (broken.repo / "app.py").rename(broken.repo / "renamed.py")
     lost = finding("Lost", proof="python3 -c 'import app'")
     done = broken.code(send_back(lost, *(finding(script, proof=script) for script in scripts)))
     assert "[reproduced; passes on the base]" in line_of(done, "F1")
-    assert all("which neither copy has" in line_of(done, f"F{number}") for number in range(2, 6))
+    assert all("which neither copy has" in line_of(done, f"F{number}") for number in range(2, 9))

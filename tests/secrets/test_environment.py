@@ -15,6 +15,7 @@ CREDENTIALS = {
     "JAVA_OPTS": f"-Xmx1g -Ddb.password={HEX}",
     "DEPLOY": KEY,
     "GH": GITHUB,
+    "BLOB": f"/{HEX}+a",
     **dict.fromkeys(("JWT", "SONAR_LOGIN", "NPM_CONFIG__AUTH"), HEX),
     "OTEL_EXPORTER_OTLP_HEADERS": f"x-team={HEX}",
     "BUNDLE_GEMS__EXAMPLE__COM": "1a2b3c4d:5e6f7a8b",
@@ -30,6 +31,8 @@ ORDINARY = {
     "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
     "REDIS_URL": "redis://localhost:6379/0",
     "LDFLAGS": f"-L/nix/store/{HEX}-zlib/lib",
+    "JAVA_TOOL_OPTIONS": "-XX:G1HeapRegionSize=16M -Dlog4j2.formatMsgNoLookups=true -DQt6Core5Compat=ON",
+    "CONDA_DEFAULT_ENV": "py311Torch2Cuda118",
     "USE_AUTH": "true",
 }
 

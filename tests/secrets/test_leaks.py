@@ -111,21 +111,28 @@ def test_a_value_that_one_file_gives_away_is_masked_in_other_files_the_descripti
     assert (rerun.code, MASK in rerun.out) == (4, True)
     seen = [("sent", json.dumps(cycle.model.requests)), ("round", done.text), ("repro", rerun.text)]
     assert leaks([RANDOM], seen, stored(cycle)) == []
+    cycle.write("client.py", "password = input()\n")
+    cycle.write("a_test.py", f'assert opens("{RANDOM}")\nassert closes()\n')
+    cycle.code(send_back(F1="open"))
+    assert "assert closes()" in cycle.model.prompt
+    assert leaks([RANDOM], [("sent", json.dumps(cycle.model.requests))], stored(cycle)) == []
 
 
 def deny(project, settings, rule):
     project.write(settings, json.dumps({"permissions": {"deny": [f"Read({rule})"]}}))
 
 
-def test_a_changed_file_that_the_user_denies_is_not_sent(cycle):
-    deny(cycle, cycle.home / ".claude/settings.json", "./private/**")
+@pytest.mark.slow
+@pytest.mark.parametrize("settings", ["../home/.claude/settings.json", ".claude/settings.local.json"])
+def test_a_changed_file_that_the_user_denies_is_not_sent(cycle, settings):
+    deny(cycle, settings, "./private/**")
     cycle.write("private/pay.csv", "Ann,4711\n")
     assert "private/pay.csv (your settings deny reading it)" in cycle.approve_code().out
     assert "4711" not in cycle.model.prompt
     cycle.init()
-    cycle.write("private/pay.py", "RATE = 4711\n")
+    cycle.write("private/pay", "#!/bin/sh\necho 4711\n")
     refused = cycle.code()
-    assert (refused.code, "deny reading private/pay.py" in refused.text) == (1, True)
+    assert (refused.code, "deny reading private/pay," in refused.text) == (1, True)
 
 
 def test_a_rule_that_the_change_adds_hides_nothing_from_the_diff(cycle):

@@ -106,3 +106,13 @@ def test_a_review_of_another_branch_is_neither_run_on_this_one_nor_its_report(wa
         assert "F1 is about theirs" in waived.review("repro", *names).text
     report = waived.review("report").ok().out
     assert ("Never empty" in report, "Crashes" in report) == (True, False)
+
+
+@pytest.mark.slow
+def test_after_a_rename_a_waiver_does_not_cover_a_copy(waived):
+    waived.git("mv", "app.py", "stats.py")
+    waived.approve_code()
+    waived.commit()
+    waived.init("Third task")
+    waived.write("billing.py", CHANGED + "\n\nLIMIT = 3\n")
+    assert waived.code(send_back(division(severity="important", file="billing.py"))).status == "CHANGES_REQUESTED"

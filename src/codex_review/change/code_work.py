@@ -18,7 +18,7 @@ from codex_review.errors import ReviewError
 from codex_review.git.objects import SUBMODULE_MODE, Change, Objects
 from codex_review.model.change import Names, ReviewedChange
 from codex_review.secrets.masker import Masker
-from codex_review.secrets.syntax import is_hand_written
+from codex_review.secrets.syntax import extension, word_set
 from codex_review.store import files
 from codex_review.text import file_name, some
 
@@ -205,12 +205,17 @@ class CodeWork:
 
 def _refuse_denied_source(diff: Diff) -> None:
     """It can be neither sent, nor approved unseen."""
-    denied = [file_name(path) for path, why in diff.listed.items() if why == listed.DENIED and is_hand_written(path)]
+    denied = [file_name(path) for path, why in diff.listed.items() if why == listed.DENIED and not _is_data(path)]
     if denied:
         raise ReviewError(
             f"The user's Claude Code or Codex settings deny reading {some(denied)}, so that work cannot be reviewed.",
-            "Ask the user to narrow that rule. Or review the rest with `--path`, and ask them to accept what is left.",
+            "Review the rest with `--path`, and ask the user to accept what is left. Or ask them to narrow that rule: "
+            "in the project's .claude/settings.json, that counts once it is merged.",
         )
+
+
+def _is_data(path: str) -> bool:
+    return extension(path) in word_set("csv tsv json jsonl ndjson xml txt log dat")
 
 
 def _names(paths: Sequence[str]) -> Names:

@@ -76,9 +76,7 @@ class Versions:
                 self._judge_file(each, file, each.path in generated)
             else:
                 each.reason = MISSING
-        for each in fresh:
-            if not each.reason and each.entry.mode != SUBMODULE_MODE and each.path in self._masker.denied:
-                each.reason = listed.DENIED
+        self._withhold_denied([each for each in fresh if not each.reason and each.entry.mode != SUBMODULE_MODE])
 
     def load(self, versions: Iterable[Version]) -> None:
         """Give each a `text_id`."""
@@ -111,6 +109,13 @@ class Versions:
     def text(self, version: Version) -> str:
         self.load([version])
         return dict(self.scratch.contents(self.scratch.sizes([version.text_id])))[version.text_id].decode()
+
+    def _withhold_denied(self, versions: list[Version]) -> None:
+        """Also where such a file has been moved."""
+        denied = [each for each in versions if each.path in self._masker.denied]
+        contents = {each.entry.id for each in denied if each.size}
+        for each in (*denied, *(each for each in versions if each.entry.id in contents)):
+            each.reason = listed.DENIED
 
     def _mask(self, by_text: dict[str, list[Version]]) -> None:
         for text_id, data in self.scratch.contents(self.scratch.sizes(by_text)):

@@ -88,7 +88,7 @@ class Lab:
             return Reproduction(change)
         base = self._run(script, "base", sandbox, workspace)
         # That the change has lost a file is a defect. That neither side has it is the script's fault.
-        if missing and missing == missing_from(script, base):
+        if missing and missing_from(script, base):
             obstacle = f"it needs {one_line(missing, 80)}, which neither copy has"
             return Reproduction(replace(change, outcome="not run", obstacle=obstacle))
         return Reproduction(change, base if on_base else None)

@@ -44,10 +44,11 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_FOUND = re.compile(rf"(?m)^{re.escape(_SCRIPT)}: (?:line )?\d+: (.+): (?:command )?not found$")
 # Python's and Node's words for a program that the reviewer wrote in its own $TMPDIR, and not in the script.
 _NO_SUCH_PROGRAM = re.compile(r"(can't open file|Cannot find module) '\$TMPDIR/")
-# The words of shells, Python and Node for a program, folder or module that is not there.
+# The words of shells, Python, Node, pytest and make for a program, folder or module that is not there.
 _MISSING = re.compile(
     r"""(?:sh: 0: cannot open|can't cd to|can't open file|Cannot find module|No module named) ['"]?([^\s'":]+)"""
-    r"|\b(?:cd|bash|sh): ([^\s:]+): No such file"
+    r"|(?:\b(?:cd|bash|sh)|proof\.sh: line \d+): ([^\s:]+): No such file"
+    r"|ERROR: (?:file or directory )?not found: (\S+)|No rule to make target '([^']+)'\."
 )
 
 

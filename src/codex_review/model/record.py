@@ -181,6 +181,10 @@ class Cycle(Struct, frozen=True, kw_only=True):
     def last_round(self, phase: Phase) -> Round | None:
         return next((each for each in reversed(self.rounds) if each.phase == phase), None)
 
+    def masked_places(self) -> set[str]:
+        """Each `path:line` at which one of its rounds masked a value."""
+        return {place for each in self.rounds if each.change for place in each.change.masked.first}
+
     def finding(self, id_or_key: str) -> Finding | None:
         return next((each for each in self.findings if id_or_key in (each.id, each.key)), None)
 

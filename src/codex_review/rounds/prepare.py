@@ -35,6 +35,7 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
     if request.phase == "code":
         change = scope_change(branch, request.choice, config.base_branch, left_out)
         masker.denied = published.denied(branch, change.own_changes + change.snapshot.work)
+        masker.recall(cycle.masked_places())
         edited_meanwhile = change.edited_meanwhile if change.is_on_disk else None
         work = CodeWork(branch.objects, change.snapshot, change.reviewed, masker, edited_meanwhile)
         # Only now does the masker know the secrets in the change.

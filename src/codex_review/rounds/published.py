@@ -37,6 +37,8 @@ def config_at(store: Store, branch: Branch, base: str, config: Config) -> Config
 def denied(branch: Branch, changes: Sequence[Change]) -> Denied:
     """A change to the project's settings neither hides a file from its reviewer, nor lets one out."""
     root = branch.git.root
-    edited = {each.path: each.old for each in reversed(changes) if each.path in claude.PROJECT_FILES}
-    before = {path: (old and branch.blobs.content(old.id)) or b"{}" for path, old in edited.items()}
+    edit = next((each for each in changes if each.path == claude.SHARED_FILE), None)
+    before = None
+    if edit:
+        before = branch.blobs.content(blob_of(edit.old)) or b"{}"
     return Denied(root, [*claude.denied(root, before), *UserSettings().denied(root)])

@@ -52,21 +52,29 @@ def remembered(
     known = [each.finding for each in change.branch.ledger.findings().values() if each.finding.key not in own]
     standing = [each for each in known if each.file and each.status in ("open", "waived")]
     gone = _gone({each.file or "" for each in standing if each.excerpt}, change)
-    deleted = {each.path for each in change.snapshot.work if each.new is None}
     source = cache(work.source)
 
-    def places(finding: Finding) -> list[str]:
-        """Code whose file is gone may have moved to any of them."""
-        if finding.file not in gone:
-            return [path for path in paths if path == finding.file]
+    def found_in(path: str, finding: Finding) -> Finding | None:
+        return unchanged(replace(finding, file=path), source(path), masker)
+
+    def moved(finding: Finding) -> Finding | None:
+        """Where two files have its code, one is a copy, and nothing says which."""
         part = telling_part(finding.code)
-        return [path for path in paths if path not in deleted and (text := source(path)) and part in (text.text or "")]
+        if not any(part in (text.text or "") for text in filter(None, map(source, paths))):
+            return None
+        found = [each for path in _files_that_may_have(part, change) if (each := found_in(path, finding))]
+        return found[0] if len(found) == 1 and found[0].file in paths else None
 
-    def at_present(finding: Finding) -> Finding | None:
-        found = (unchanged(replace(finding, file=path), source(path), masker) for path in places(finding))
-        return next(filter(None, found), None)
+    staying = set(paths) - gone
+    in_place = [found_in(each.file, each) for each in standing if each.file and each.file in staying]
+    return list(filter(None, in_place + [moved(each) for each in standing if each.file in gone]))
 
-    return list(filter(None, map(at_present, standing)))
+
+def _files_that_may_have(text: str, change: ScopedChange) -> set[str]:
+    base, changes = change.snapshot.base, change.snapshot.work
+    matches = change.branch.objects.git.maybe("grep", "-l", "-z", "-I", "-F", "-e", text, base) or ""
+    in_base = {match.removeprefix(f"{base}:") for match in matches.split("\0") if match}
+    return (in_base - {each.path for each in changes}) | {each.path for each in changes if each.new}
 
 
 def _gone(paths: set[str], change: ScopedChange) -> set[str]:

@@ -29,10 +29,11 @@ def credential_names(environ: Mapping[str, str]) -> set[str]:
 
 def _is_opaque(name: str, value: str) -> bool:
     """Random text under a name that says nothing. It may only be an id, which few commands miss."""
-    if re.search(r"(?i)(?:sha\d*|commit|hash|digest|revision|version|branch|ref|_id)$", name):
+    if re.search(r"(?i)(?:sha\d*|commit|hash|digest|revision|version|branch|ref|_id|_env)$", name):
         return False
-    has_path = re.search(r"(?:^|[\s:;=,]|-[A-Za-z])[~.]*[/\\]", value)
-    return not has_path and any(map(looks_generated, re.split(r"[\s,;=]", value)))
+    has_path = re.search(r"(?:^|[\s:;=,]|-[A-Za-z])[~.]*[/\\]{1,2}[\w .-]{1,20}(?:[/\\:]|$)", value)
+    words = [word for word in re.split(r"[\s,;=]", value) if not word.startswith("-")]
+    return not has_path and any(map(looks_generated, words))
 
 
 def is_credential_variable(name: str, value: str) -> bool:

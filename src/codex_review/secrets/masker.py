@@ -10,6 +10,7 @@ from threading import Lock
 from codex_review.secrets.denied import Denied
 from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.escapes import inside_json_strings, through_escapes
+from codex_review.secrets.files import read_start, text_of
 from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository, values_to_remember
 from codex_review.secrets.syntax import Span
 from codex_review.secrets.values import MASK, looks_generated
@@ -17,6 +18,7 @@ from codex_review.secrets.values import MASK, looks_generated
 __all__ = ["MASK", "Masker"]
 
 _PASSES = 4
+_FILE_BYTES = 1024 * 1024
 
 
 class Masker:
@@ -44,6 +46,15 @@ class Masker:
                 self._remember(text[start:end] for start, end in spans)
             text = _replaced(text, spans)
         return text
+
+    def recall(self, places: Iterable[str]) -> None:
+        """Learn the random text at each `path:line` that an earlier round masked. What gave it away may be gone."""
+        assert self._root
+        for place in places:
+            path, _, number = place.rpartition(":")
+            lines = text_of(read_start(self._root / path, _FILE_BYTES)).split("\n")
+            line = "".join(lines[int(number) - 1 : int(number)])
+            self._remember(filter(looks_generated, re.findall(r"""["']([^"'\s]+)["']""", line)))
 
     def lines_with_secrets(self, text: str, path: str = "") -> list[int]:
         """The lines that `mask` changes, counted from 1."""

@@ -47,6 +47,7 @@ def repro(store: Store, config: Config, names: Sequence[str]) -> list[Finding]:
                 )
             snapshot = take_snapshot(branch.objects, branch.tree(branch.git.commit("HEAD")), keep_text=True)
             _learn_secrets(masker, paths.location.root, [change.path for change in snapshot.work], findings)
+            masker.recall(branch.cycle.masked_places() if branch.cycle else ())
             lab.hide(sandbox.hidden)
             lab.stock(branch.objects, snapshot.base, snapshot.work)
             prover = Prover(lab, workspace, "code")

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ _CONNECTION = (
     *("forceLoginMethod", "forceLoginOrgUUID", "model", "modelOverrides"),
 )
 
-PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
+SHARED_FILE = ".claude/settings.json"
 
 
 def home() -> Path:
@@ -67,19 +67,18 @@ class _Denials(Struct):
     sandbox: _Sandbox = field(default_factory=_Sandbox)
 
 
-def denied(root: Path, instead: Mapping[str, bytes] | None = None) -> Iterator[Path]:
+def denied(root: Path, shared: bytes | None = None) -> Iterator[Path]:
     """The paths and globs that the user's settings and the project's keep Claude from reading.
 
-    `instead` has the content to take for some of `PROJECT_FILES`.
+    `shared` is content to take in place of the project's `SHARED_FILE`.
     """
     sources = {home() / "settings.json": home()}
-    given: dict[Path, bytes] = {}
     for checkout in location.checkouts(root):
-        sources |= {checkout / name: root for name in PROJECT_FILES}
-        given |= {checkout / name: content for name, content in (instead or {}).items()}
+        sources[checkout / SHARED_FILE] = root
+        sources[checkout / ".claude/settings.local.json"] = root
     for path, anchor in sources.items():
         try:
-            text = decode(given[path], str(path)) if path in given else _read(path)
+            text = decode(shared, str(path)) if shared and path == root / SHARED_FILE else _read(path)
             denials = msgspec.json.decode(text, type=_Denials)
         except (msgspec.MsgspecError, ReviewError, OSError):
             continue  # Claude Code ignores such a file too.
