@@ -88,6 +88,8 @@ def one_way_steps(machine):
     store, saved = machine.repo / ".codex-review/main", machine.root / "saved"
     workload.next_round(machine)
     shutil.copytree(store, saved)
+    ledger = machine.repo / ".git/codex-review/ledger.json"
+    recorded = ledger.read_bytes()
     waive, branch = ("waive", "F1", "--reason", "Accepted"), ("git", "switch", "-qC", "other")
     steps = {
         "waive": ([], waive),
@@ -104,6 +106,7 @@ def one_way_steps(machine):
         for directory in (store, store.with_name("other")):
             shutil.rmtree(directory, ignore_errors=True)
         shutil.copytree(saved, store)
+        ledger.write_bytes(recorded)
         for argv in before:
             machine.run(*argv).ok()
         return seconds(lambda: machine.review(*args).ok())
