@@ -38,7 +38,9 @@ class Walk:
         done = self.work.review("check")
         self.passed = done.code == 0
         self.taken["passed"] += self.passed
-        assert self.passed or not must_pass, f"{action.__name__}: {done.text}"
+        # A second opinion on the working tree does not mend a commit that holds only a part of it.
+        awaits_commit = action == self.round and "not as approved in HEAD" in done.text
+        assert self.passed or awaits_commit or not must_pass, f"{action.__name__}: {done.text}"
         assert not self.passed or self.values() <= self.approved - self.rejected, done.text
         if action in (self.commit, self.partial_commit) and self.work.review("check", "HEAD").code == 0:
             assert self.values(committed=True) <= self.approved - self.rejected

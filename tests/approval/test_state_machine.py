@@ -18,6 +18,7 @@ class Expected:
     iteration: int = 0
     completed: int = 0
     counted: str | None = None
+    other: tuple = (0, 0)
     closed: bool = False
     findings: int = 0
     blockers: dict = field(default_factory=dict)
@@ -50,12 +51,18 @@ class Walk:
         action()
         self.verify()
 
+    def settle(self):
+        """Blockers that outlive their cycle are the subject of the walks through a branch."""
+        while self.cycle and self.cycle.blockers:
+            self.waive()
+
     def init(self):
+        self.settle()
         self.project.init(env=as_claude())
         self.cycle = Expected()
 
     def edit(self):
-        self.code, self.plan = f"v{self.random.randrange(3)}", f"plan {self.random.randrange(2)}"
+        self.code, self.plan = f"v{self.taken['edit']}", f"plan {self.random.randrange(2)}"
         self.project.write("app.py", APP + self.code)
         self.project.plan_file.write_text(self.plan)
 
@@ -73,7 +80,7 @@ class Walk:
         return None
 
     def counters(self, phase):
-        return (self.cycle.iteration, self.cycle.completed) if self.cycle.counted in (None, phase) else (0, 0)
+        return (self.cycle.iteration, self.cycle.completed) if self.cycle.counted in (None, phase) else self.cycle.other
 
     def blocking(self, phase):
         return [name for name, its_phase in self.cycle.blockers.items() if its_phase == phase] if self.cycle else []
@@ -86,7 +93,10 @@ class Walk:
         done = self.send(phase, Reply(answer=answer("APPROVED", *raised, **rulings)))
         if done is None:
             return
-        cycle.iteration, cycle.completed = (number + 1 for number in self.counters(phase))
+        spent = self.counters(phase)
+        if cycle.counted not in (None, phase):
+            cycle.other = (cycle.iteration, cycle.completed) if self.blocking(cycle.counted) else (0, 0)
+        cycle.iteration, cycle.completed = (number + 1 for number in spent)
         cycle.counted, cycle.last = phase, (phase, self.content(phase))
         cycle.blockers = {name: its for name, its in cycle.blockers.items() if rulings.get(name, "open") == "open"}
         cycle.findings += len(raised)
@@ -94,8 +104,6 @@ class Walk:
         assert done.status == ("CHANGES_REQUESTED" if self.blocking(phase) else "APPROVED"), done.text
         if not self.blocking(phase):
             self.approve(phase)
-        elif phase == "code":
-            self.approved_code.discard(self.code)
 
     def content(self, phase):
         return self.plan if phase == "plan" else self.code
@@ -127,6 +135,7 @@ class Walk:
     def reset(self):
         self.project.state("reset").ok()
         self.cycle.iteration = self.cycle.completed = 0
+        self.cycle.other = (0, 0)
         self.cycle.closed, self.cycle.plan_passes = False, None
 
     def move(self):
@@ -135,12 +144,13 @@ class Walk:
         self.project.state("move", old).ok()
 
     def stop(self):
+        self.settle()
         self.project.review("stop", env=as_claude("someone else")).ok()
         self.cycle = None
 
     def verify(self):
         project, cycle = self.project, self.cycle
-        assert (project.review("check").code == 0) == (self.code in self.approved_code)
+        assert (project.review("check").code == 0) == (self.code in self.approved_code and not self.blocking("code"))
         assert (project.gate(self.plan) is None) == bool(cycle and cycle.plan_passes == self.plan)
         assert (project.dir / "STATUS.md").exists() == bool(cycle and not cycle.closed)
         if cycle:

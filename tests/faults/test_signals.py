@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 import signal
 import time
 
@@ -81,6 +82,9 @@ def kill_at_seeded_points(project, command, seed, points):
     old, chance, duration, found = OLD, random.Random(seed), None, None
     for point in range(points + 1):
         if found != old:
+            # Or else the earlier blockers would be carried into the new cycle.
+            for directory in (project.store, project.repo / ".git/codex-review"):
+                shutil.rmtree(directory, ignore_errors=True)
             project.write("app.py", f"x = {point}\n")
             project.init("Old")
             project.code(send_back(finding("One"))).ok()
