@@ -153,6 +153,13 @@ class Objects:
                 found[path] = Entry(mode, object_id)
         return found
 
+    def files_with(self, tree: str, lines: Iterable[str]) -> list[str]:
+        """The text files in `tree` that hold any of these lines, or parts of lines."""
+        listing = self.temporary_path()
+        listing.write_text("\n".join(lines), encoding="utf-8")
+        matches = self.git.maybe("grep", "-l", "-z", "-I", "-F", "-f", str(listing), tree) or ""
+        return [match.removeprefix(f"{tree}:") for match in matches.split("\0") if match]
+
     def written(self) -> set[str]:
         """The ids of the objects that were written here."""
         return {path.parent.name + path.name for path in self._written.glob("??/*")}

@@ -71,9 +71,8 @@ def remembered(
 
 
 def _files_that_may_have(text: str, change: ScopedChange) -> set[str]:
-    base, changes = change.snapshot.base, change.snapshot.work
-    matches = change.branch.objects.git.maybe("grep", "-l", "-z", "-I", "-F", "-e", text, base) or ""
-    in_base = {match.removeprefix(f"{base}:") for match in matches.split("\0") if match}
+    changes = change.snapshot.work
+    in_base = set(change.branch.objects.files_with(change.snapshot.base, [text]))
     return (in_base - {each.path for each in changes}) | {each.path for each in changes if each.new}
 
 

@@ -48,10 +48,7 @@ def _in_renamed_files(blobs: Blobs, tree: str, findings: list[Finding], masker: 
     patterns = {part for _, _, part in excerpts if part}
     if not patterns:
         return []
-    listing = objects.temporary_path()
-    listing.write_text("\n".join(patterns), encoding="utf-8")
-    matches = objects.git.maybe("grep", "-l", "-z", "-I", "-F", "-f", str(listing), tree) or ""
-    paths = [match.removeprefix(f"{tree}:") for match in matches.split("\0") if match][:_MOVED_CANDIDATES]
+    paths = objects.files_with(tree, patterns)[:_MOVED_CANDIDATES]
     entries = objects.entries(tree, paths)
     blobs.fetch(entries.values())
     sources = {path: _source(blobs, entry.id) for path, entry in entries.items()}
