@@ -11,7 +11,7 @@ from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
 from codex_review.reviewers.codex import rollout
 from codex_review.reviewers.codex.reviewer import Codex
-from codex_review.reviewers.protocol import Workspace
+from codex_review.sandbox.workspace import Workspace
 from evals import builtin_answer
 from evals.case import Case
 from evals.environment import codex_home

@@ -7,7 +7,7 @@ from pathlib import Path
 from codex_cli_bin import bundled_codex_path
 
 from codex_review.config import KEYS, Config, load_config
-from codex_review.reviewers.programs import find_program
+from codex_review.sandbox.programs import find_program
 
 CHECKOUT = Path(__file__).resolve().parent.parent
 

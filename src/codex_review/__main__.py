@@ -30,7 +30,7 @@ def _run(program: str) -> int:
 def _dispatch(program: str, args: list[str]) -> int:
     words = args if program == "codex-review" else ["state", *args]
     if words[:1] == ["hook"] and len(words) == 2:
-        from codex_review.hooks.dispatch import run_hook
+        from codex_review.hosts.claude.hooks.dispatch import run_hook
 
         return run_hook(words[1])
     from codex_review.cli.boundary import guarded, print_field

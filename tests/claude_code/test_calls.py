@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from codex_review.hooks.calls import calls_in
-from codex_review.hooks.shell import commands_in, from_powershell
+from codex_review.hosts.claude.hooks.calls import calls_in
+from codex_review.hosts.claude.hooks.shell import commands_in, from_powershell
 
 RAISES_THE_LIMIT = [
     "codex-review code x --max-iter 9",

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from codex_review.hooks import decision
-from codex_review.hooks.event import Event
+from codex_review.hosts.claude.hooks import decision
+from codex_review.hosts.claude.hooks.event import Event
 from tests.project import as_claude
 
 

@@ -6,8 +6,8 @@ import pytest
 
 from codex_review import __version__
 from codex_review.cli.main import load
-from codex_review.hooks.calls import calls_in
-from codex_review.install.plugin import SOURCE
+from codex_review.hosts.claude.hooks.calls import calls_in
+from codex_review.hosts.claude.install.plugin import SOURCE
 from testbed.replies import approve, finding, send_back
 
 SKILL = SOURCE / "skills/codex-review"

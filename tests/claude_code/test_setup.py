@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from codex_review.install import rules
+from codex_review.hosts.claude.install import rules
 from testbed.terminal import Terminal
 
 OWN = {

@@ -10,7 +10,7 @@ from codex_review.config import Config
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
-from codex_review.reviewers.sandbox import probe_for_proofs
+from codex_review.sandbox.probe import probe_for_proofs
 
 
 class Bench:

@@ -9,7 +9,7 @@ from codex_review.git.location import find
 from codex_review.git.objects import Change, Entry, private_objects
 from codex_review.lab.copy import make_copy
 from codex_review.lab.dependencies import replace_directory
-from codex_review.lab.stock import Stock
+from codex_review.lab.stock import stock_of
 
 KEY = (
     "-----BEGIN OPENSSH PRIVATE KEY-----\n"
@@ -31,7 +31,7 @@ def copies(empty, monkeypatch):
             changes = objects.compare(base, empty.git("write-tree"))
             unknown = Entry("100644", "1" * len(base))
             changes = [Change(c.path, c.old, unknown) if c.path in without_blob else c for c in changes]
-            stock = Stock(empty.repo, objects.directory / "objects", base, changes, [empty.repo / p for p in hidden])
+            stock = stock_of(objects, base, changes, [empty.repo / path for path in hidden])
             make.lacking = {side: make_copy(stock, side, empty.root / side) for side in ("base", "change")}
             make.status = {side: empty.git("status", "--short", cwd=empty.root / side) for side in ("base", "change")}
         return empty.root / "base", empty.root / "change"
@@ -92,12 +92,14 @@ def test_the_base_lacks_a_file_rather_than_get_the_changed_one(empty, copies):
     with private_objects(find(empty.repo)) as objects:
         tree = empty.git("rev-parse", "HEAD^{tree}")
         changes = objects.compare(tree, empty.git("write-tree", "--missing-ok"))
-        lacking = make_copy(Stock(empty.repo, objects.directory / "objects", tree, changes), "base", empty.root / "b")
+        lacking = make_copy(stock_of(objects, tree, changes), "base", empty.root / "b")
     assert (lacking, listing(empty.root / "b")) == (["changed"], ["same"])
 
 
-def test_lfs_files_have_each_sides_content(empty, copies):
+@pytest.mark.parametrize("storage", ["lfs", "../../elsewhere"])
+def test_lfs_files_have_each_sides_content(empty, copies, storage):
     empty.git("init", "--quiet")
+    empty.git("config", "lfs.storage", storage)
     empty.git("lfs", "install")
     empty.start_repository({".gitattributes": "*.bin filter=lfs -text\n", "model.bin": "old"})
     empty.write("model.bin", "new")

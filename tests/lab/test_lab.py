@@ -6,7 +6,7 @@ import pytest
 
 from codex_review.errors import ReviewError
 from codex_review.model.proof import Reproduction, Run
-from codex_review.reviewers import process
+from codex_review.sandbox import process
 from tests.project import break_sandbox, until
 
 

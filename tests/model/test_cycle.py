@@ -5,7 +5,7 @@ import pytest
 from codex_review.model import counters, transitions
 from codex_review.model.action import Action, Kind, next_action
 from codex_review.model.record import Failure
-from codex_review.report.next_step import for_a_person, for_claude
+from codex_review.views.next_step import for_a_person, for_claude
 from tests.model.cycles import after_round, claim, moment, new_cycle
 
 

@@ -8,9 +8,9 @@ import pytest
 from codex_review.git.command import safe_directories
 from codex_review.reviewers.claude import failures as claude_failures
 from codex_review.reviewers.codex import failures, skills
-from codex_review.reviewers.hidden import find_hidden
-from codex_review.reviewers.protocol import Workspace
-from codex_review.reviewers.settings.codex import UserSettings
+from codex_review.sandbox.hidden import find_hidden
+from codex_review.sandbox.settings.codex import UserSettings
+from codex_review.sandbox.workspace import Workspace
 
 FILES = ("a.dump", "src/b.dump", "src/app.py", "src/data/c.csv", "data/d.csv", "../diary/today", "../e.dump")
 

@@ -4,10 +4,10 @@ from difflib import unified_diff
 
 import pytest
 
+from codex_review.commands.reporting import Listed
 from codex_review.model.finding import Excerpt, Finding
-from codex_review.report import diff, fixes
-from codex_review.report.prose import prose
-from codex_review.workflow.reporting import Listed
+from codex_review.views import diff, fixes
+from codex_review.views.prose import prose
 
 PATCH = "diff --git a/a.py b/a.py\n@@ -34,2 +34,3 @@\n+if x:\n+    return None\n-return None\n --- a rule\n"
 

@@ -9,9 +9,6 @@ from codex_review.git.command import nul_separated
 from codex_review.git.objects import Objects
 from codex_review.secrets.files import is_secret_file
 
-# A larger file is judged by its start, and read whole only if it is shown.
-LARGE_BYTES = 1024 * 1024
-
 SECRET = "may hold secrets"
 DENIED = "your settings deny reading it"
 BINARY = "binary"

@@ -8,7 +8,7 @@ from codex_review.change.presentation import Presentation, Previous, Source
 from codex_review.change.request import Text
 from codex_review.change.snapshot import stamp
 from codex_review.errors import ReviewError
-from codex_review.git.objects import Objects
+from codex_review.git.objects import LARGE_BYTES, Objects
 from codex_review.prompts import prompt
 from codex_review.secrets.files import START_BYTES
 from codex_review.secrets.masker import Masker
@@ -76,7 +76,7 @@ class PlanWork:
         return before if before is not None and digest_of(before) == previous.subject else None
 
     def _quotable(self, file: Path, path: str) -> str | None:
-        if path in self._masker.denied or not file.is_file() or file.stat().st_size > listed.LARGE_BYTES:
+        if self._masker.is_denied(path) or not file.is_file() or file.stat().st_size > LARGE_BYTES:
             return None
         command = ("--literal-pathspecs", "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard")
         try:

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from codex_review.change.listed import LARGE_BYTES
 from codex_review.errors import ReviewError
 from codex_review.git.command import nul_separated
-from codex_review.git.objects import Change, Entry, Objects
+from codex_review.git.objects import LARGE_BYTES, Change, Entry, Objects
 from codex_review.git.status import Dirty, Status, read_status, spelled_as_in_index
 from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.text import file_name

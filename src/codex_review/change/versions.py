@@ -6,8 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from codex_review.change import content, lfs, listed
+from codex_review.change import content, listed
 from codex_review.errors import ReviewError
+from codex_review.git import lfs
 from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Change, Entry, Objects
 from codex_review.secrets.files import START_BYTES
 from codex_review.secrets.masker import Masker
@@ -40,7 +41,6 @@ class Versions:
         self.scratch = objects.scratch()
         self._objects = objects
         self._masker = masker
-        self._lfs = lfs.Lfs(objects)
         self._known: dict[tuple[str, Entry], Version] = {}
 
     def __iter__(self) -> Iterator[Version]:
@@ -65,7 +65,7 @@ class Versions:
                 by_blob.setdefault(each.entry.id, []).append(each)
 
         sizes = self._objects.sizes(by_blob)
-        for blob, data in self._starts(sizes):
+        for blob, data in self._objects.starts(sizes, START_BYTES):
             for each in by_blob.pop(blob):
                 self._judge_blob(each, data, sizes[blob], each.path in generated)
         # A snapshot does not copy secret and large files. An earlier version that held a secret was not kept.
@@ -112,7 +112,7 @@ class Versions:
 
     def _withhold_denied(self, versions: list[Version]) -> None:
         """Also where such a file has been moved."""
-        denied = [each for each in versions if each.path in self._masker.denied]
+        denied = [each for each in versions if self._masker.is_denied(each.path)]
         contents = {each.entry.id for each in denied if each.size}
         for each in (*denied, *(each for each in versions if each.entry.id in contents)):
             each.reason = listed.DENIED
@@ -122,21 +122,15 @@ class Versions:
             for each in by_text[text_id]:
                 each.masks = masked_lines(self._masker, data.decode(), each.path)
 
-    def _starts(self, sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
-        small = {blob: size for blob, size in sizes.items() if size <= listed.LARGE_BYTES}
-        yield from self._objects.contents(small)
-        for blob in sizes.keys() - small.keys():
-            yield blob, self._objects.start_of(blob, START_BYTES)
-
     def _judge_blob(self, version: Version, data: bytes, size: int, is_marked: bool) -> None:
         version.size = size
         oid = lfs.pointed_to(data)
-        if oid and (file := self._lfs.content(oid)):
+        if oid and (file := lfs.content(oid, self._objects.lfs_stores)):
             self._judge_file(version, file, is_marked)
             return
         if version.entry.mode != SYMLINK_MODE:
             version.reason = listed.why_listed(version.path, data[:START_BYTES], is_marked)
-        if oid and not version.reason and self._lfs.tracks(version.path):
+        if oid and not version.reason and lfs.tracks(self._objects.git, version.path):
             version.reason = NOT_FETCHED
         # Most files are plain ASCII, and need not be read again to be loaded.
         elif len(data) == size and data.isascii() and b"\0" not in data:
@@ -169,7 +163,7 @@ class Versions:
         for flags in ((), ("--no-filters",)):
             if objects.git.text(*command, *flags, "--", version.path) == version.entry.id:
                 oid = lfs.pointed_to(objects.start_of(version.entry.id, START_BYTES))
-                version.file = self._lfs.content(oid) if oid else None
+                version.file = lfs.content(oid, self._objects.lfs_stores) if oid else None
                 return
         raise edited_while_read(version.path)
 

@@ -3,11 +3,11 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import say
 from codex_review.cli.process import open_store
+from codex_review.commands import accept as acceptance
+from codex_review.commands import standing
 from codex_review.model.step import real_path
-from codex_review.report.coverage import coverage_lines
 from codex_review.text import some
-from codex_review.workflow import accept as acceptance
-from codex_review.workflow import standing
+from codex_review.views.coverage import coverage_lines
 
 
 @click.command(

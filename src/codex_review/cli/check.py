@@ -5,8 +5,8 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_json, say
 from codex_review.cli.process import open_store
-from codex_review.report.coverage import coverage_data, coverage_lines
-from codex_review.workflow import standing
+from codex_review.commands import standing
+from codex_review.views.coverage import coverage_data, coverage_lines
 
 
 @click.command(
@@ -35,8 +35,8 @@ def check(revision: str | None, base: str | None, exact: bool, shared: bool, pus
 
 
 def _check_shared(question: standing.Question, as_json: bool) -> int:
-    from codex_review.report.shared import shared_data, shared_lines
-    from codex_review.workflow.shared import check_shared
+    from codex_review.commands.shared import check_shared
+    from codex_review.views.shared import shared_data, shared_lines
 
     found = check_shared(open_store(), question)
     if as_json:

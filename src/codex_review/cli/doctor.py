@@ -2,7 +2,7 @@ import click
 
 from codex_review.cli import options
 from codex_review.cli.output import print_json, say
-from codex_review.install.checks import run_checks
+from codex_review.hosts.doctor import run_checks
 from codex_review.text import one_line
 
 

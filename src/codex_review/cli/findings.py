@@ -3,8 +3,8 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_json, say
 from codex_review.cli.process import open_store
-from codex_review.report.findings import findings_data, findings_lines
-from codex_review.workflow import findings as listing
+from codex_review.commands import findings as listing
+from codex_review.views.findings import findings_data, findings_lines
 
 
 @click.command(

@@ -7,12 +7,12 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_json, say, tell
 from codex_review.cli.process import open_store
+from codex_review.commands import history as past
 from codex_review.errors import ReviewError
-from codex_review.report.history import history_table, totals_line
 from codex_review.store import files
 from codex_review.store.branch import Store
 from codex_review.text import count
-from codex_review.workflow import history as past
+from codex_review.views.history import history_table, totals_line
 
 _UNITS = {"h": 3600, "d": 86_400, "w": 7 * 86_400}
 
@@ -86,7 +86,7 @@ def _prune(store: Store, seconds: int, yes: bool, as_json: bool) -> None:
         click.echo(history_table(doomed), err=True)
         doomed = doomed if options.confirmed("Delete them?", yes) else []
     for row in doomed:
-        files.remove_tree(store.paths.archived(row.cycle))
+        files.remove(store.paths.archived(row.cycle))
     if as_json:
         print_json({"deleted": [row.cycle for row in doomed]})
     else:

@@ -4,15 +4,15 @@ from codex_review.change.request import task_label
 from codex_review.cli import options
 from codex_review.cli.output import configuration, watching
 from codex_review.cli.process import open_store
+from codex_review.commands import start
 from codex_review.model import commands
 from codex_review.model.action import Action
 from codex_review.model.reviewers import NAMES
-from codex_review.report.finding import in_brief
-from codex_review.report.next_step import for_claude
 from codex_review.store.archive import open_cycles_elsewhere
 from codex_review.store.branch import claude_session
 from codex_review.text import one_line
-from codex_review.workflow import start
+from codex_review.views.finding import in_brief
+from codex_review.views.next_step import for_claude
 
 
 @click.command(

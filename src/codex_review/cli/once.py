@@ -5,10 +5,10 @@ from codex_review.cli import options
 from codex_review.cli.output import print_result, watching
 from codex_review.cli.process import FAILS_THRESHOLD, open_store
 from codex_review.cli.rounds import OBSERVER, prepared
+from codex_review.commands.once import review_once
 from codex_review.errors import ReviewError
 from codex_review.model.finding import SEVERITIES, Severity
 from codex_review.rounds.request import Choice, Request
-from codex_review.workflow.once import review_once
 
 _MAX_FOCUS = 20_000
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from codex_review.cli.process import EXIT_CODES, discard
+from codex_review.commands.result import Result
 from codex_review.config import Config, load_config
-from codex_review.report.frame import frame
-from codex_review.report.table import wrapped
 from codex_review.store import files
 from codex_review.store.paths import Paths
 from codex_review.text import one_line
-from codex_review.workflow.result import Result
+from codex_review.views.frame import frame
+from codex_review.views.table import wrapped
 
 
 def on_terminal() -> bool:
@@ -45,11 +45,11 @@ def print_json(value: object) -> None:
 def print_result(result: Result, as_json: bool, exit_code: int | None = None) -> int:
     exit_code = exit_code or EXIT_CODES[result.status]
     if as_json:
-        from codex_review.report.data import result_data
+        from codex_review.views.data import result_data
 
         print_json(result_data(result))
     elif on_terminal():
-        from codex_review.report.terminal import show_result
+        from codex_review.views.terminal import show_result
 
         show_result(result)
     else:
@@ -63,7 +63,7 @@ def watching(paths: Paths) -> Iterator[None]:
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
-    from codex_review.report.terminal import live_view
+    from codex_review.views.terminal import live_view
 
     with live_view(paths):
         yield

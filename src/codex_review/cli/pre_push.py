@@ -6,10 +6,10 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import say
 from codex_review.cli.process import open_store
+from codex_review.commands.pre_push import examine_push, parse_updates
 from codex_review.errors import ReviewError
 from codex_review.model import commands
-from codex_review.report.push import push_lines
-from codex_review.workflow.pre_push import examine_push, parse_updates
+from codex_review.views.push import push_lines
 
 
 @click.command(

@@ -3,7 +3,7 @@ import click
 from codex_review.cli.options import examples
 from codex_review.cli.output import print_json, tell
 from codex_review.cli.process import open_store
-from codex_review.workflow.reporting import any_file, gather
+from codex_review.commands.reporting import any_file, gather
 
 
 @click.command(
@@ -32,18 +32,18 @@ def report(name: str | None, form: str) -> None:
     if name is None and gathered.cycle.once:
         tell(f"The branch's latest review is {gathered.name}, by `once`. For its cycle, name the branch.")
     if form == "md":
-        from codex_review.report.markdown import markdown
+        from codex_review.views.markdown import markdown
 
         print(markdown(gathered))
     elif form == "html":
-        from codex_review.report.html import html
+        from codex_review.views.html import html
 
         print(html(gathered))
     elif form == "sarif":
-        from codex_review.report.sarif import sarif
+        from codex_review.views.sarif import sarif
 
         print_json(sarif(gathered, any_file(store, gathered)))
     else:
-        from codex_review.report.cycle_data import cycle_data
+        from codex_review.views.cycle_data import cycle_data
 
         print_json(cycle_data(gathered))

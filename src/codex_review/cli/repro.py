@@ -3,12 +3,12 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import configuration, print_json, watching
 from codex_review.cli.process import FAILS_THRESHOLD, open_store
+from codex_review.commands import repro as proofs
 from codex_review.model.finding import Finding
-from codex_review.report.data import finding_data
-from codex_review.report.finding import rerun_mark
-from codex_review.report.note import quoted
 from codex_review.text import one_line
-from codex_review.workflow import repro as proofs
+from codex_review.views.data import finding_data
+from codex_review.views.finding import rerun_mark
+from codex_review.views.note import quoted
 
 
 @click.command(

@@ -3,9 +3,9 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_json, say
 from codex_review.cli.process import open_store
-from codex_review.report.shared import shared_data, shared_lines
+from codex_review.commands import share as sharing
 from codex_review.text import file_name
-from codex_review.workflow import share as sharing
+from codex_review.views.shared import shared_data, shared_lines
 
 
 @click.command(

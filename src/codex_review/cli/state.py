@@ -3,10 +3,10 @@ import click
 from codex_review.cli.boundary import print_field
 from codex_review.cli.options import examples
 from codex_review.cli.process import open_store
+from codex_review.commands import lifecycle
 from codex_review.store import files
 from codex_review.store.state import effective_state
 from codex_review.text import one_line
-from codex_review.workflow import lifecycle
 
 
 @click.group(epilog=examples("codex-state show", "codex-state set phase implementing"))

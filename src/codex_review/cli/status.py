@@ -3,8 +3,8 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import on_terminal, print_json, say
 from codex_review.cli.process import open_store
-from codex_review.report import status as view
-from codex_review.workflow import status as workflow
+from codex_review.commands import status as workflow
+from codex_review.views import status as view
 
 
 @click.command(epilog=options.examples("codex-review status", "codex-review status --all"))

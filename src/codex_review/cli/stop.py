@@ -2,11 +2,11 @@ import click
 
 from codex_review.cli.options import examples
 from codex_review.cli.process import open_store
+from codex_review.commands import lifecycle
 from codex_review.model import commands, verdict
-from codex_review.report.finding import in_brief
-from codex_review.report.note import round_lines, spending
 from codex_review.text import one_line
-from codex_review.workflow import lifecycle
+from codex_review.views.finding import in_brief
+from codex_review.views.note import round_lines, spending
 
 
 @click.command(epilog=examples("codex-review stop"))

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 from codex_review.cli import options
 from codex_review.cli.output import print_result, tell, watching
 from codex_review.cli.process import open_store
+from codex_review.commands import standing, waiting
 from codex_review.errors import ReviewError
 from codex_review.model.action import next_action
-from codex_review.report.next_step import for_claude
-from codex_review.workflow import standing, waiting
+from codex_review.views.next_step import for_claude
 
 
 @click.command(

@@ -3,10 +3,10 @@ import click
 from codex_review.cli import options
 from codex_review.cli.output import print_result
 from codex_review.cli.process import open_store
+from codex_review.commands.waive import decide
 from codex_review.model import commands
-from codex_review.report.next_step import for_claude
 from codex_review.text import inert, one_line
-from codex_review.workflow.waive import decide
+from codex_review.views.next_step import for_claude
 
 
 @click.command(

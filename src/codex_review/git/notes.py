@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from msgspec import Struct
 
 from codex_review.git.command import Git
+from codex_review.git.objects import read_objects
 from codex_review.git.remotes import connected
 
 REF = "refs/notes/codex-review"
@@ -29,7 +30,7 @@ def listed(git: Git, ref: str = REF) -> list[tuple[str, str]]:
 
 def add_line(git: Git, commit: str, line: bytes) -> None:
     blob = git.maybe("notes", "--ref", REF, "list", commit)
-    lines = git.run("cat-file", "blob", blob).splitlines() if blob else []
+    lines = read_objects(git, [blob])[blob].content.splitlines() if blob else []
     if line not in lines:
         note = git.text("hash-object", "-w", "--stdin", stdin=b"\n".join(sorted([*lines, line])) + b"\n")
         _as_user(git).run("notes", "--ref", REF, "add", "--force", "-C", note, commit)

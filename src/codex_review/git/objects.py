@@ -6,6 +6,7 @@ import tempfile
 import threading
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from io import BytesIO
 from itertools import count
 from pathlib import Path
@@ -13,11 +14,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
+from codex_review.git import lfs
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location
 
 SUBMODULE_MODE = "160000"
 SYMLINK_MODE = "120000"
+# A larger file is judged by its start.
+LARGE_BYTES = 1024 * 1024
 
 _BATCH_BYTES = 4 * 1024 * 1024
 _REMEMBERED_BLOBS = 100
@@ -47,6 +51,28 @@ def entry(mode: str, object_id: str) -> Entry | None:
     return Entry(mode, object_id) if int(mode) else None
 
 
+class Object(Struct, frozen=True):
+    id: str
+    kind: str
+    content: bytes
+
+
+def read_objects(git: Git, names: Sequence[str]) -> dict[str, Object]:
+    """By name, such as an id or `TREE:PATH`. Links are followed in their tree, and what leads nowhere is left out."""
+    asked = os.fsencode("".join(f"{name}\n" for name in names))
+    output = BytesIO(git.run("cat-file", "--batch", "--follow-symlinks", stdin=asked))
+    found = {}
+    for name in names:
+        *header, size = os.fsdecode(output.readline()).split()
+        if not size.isdigit():
+            continue
+        content = output.read(int(size))
+        output.readline()
+        if header[-1] in ("blob", "tree"):
+            found[name] = Object(header[0], header[-1], content)
+    return found
+
+
 class Objects:
     """Reads the repository's objects and those kept from earlier rounds. Writes only to `directory`."""
 
@@ -64,6 +90,10 @@ class Objects:
         # Git LFS copies each file that it hashes. These options for git keep the copy out of the user's repository.
         self.lfs_directory = directory / "lfs"
         self.private_lfs = ("-c", f"lfs.storage={self.lfs_directory}")
+
+    @cached_property
+    def lfs_stores(self) -> list[Path]:
+        return [self.lfs_directory, lfs.store_of(self.location)]
 
     def scratch(self) -> "Objects":
         """Reads all that this one reads. What it writes is never kept."""
@@ -114,14 +144,18 @@ class Objects:
         known = {blob: self._remembered[blob] for blob in sizes if blob in self._remembered}
         yield from known.items()
         for batch in _batches({name: size for name, size in sizes.items() if name not in known}):
-            output = BytesIO(self.git.run("cat-file", "--batch", stdin="\n".join(batch).encode() + b"\n"))
-            for object_id in batch:
-                is_blob = b" blob " in output.readline()
-                content = output.read(sizes[object_id])
-                output.readline()
-                if is_blob and len(content) <= _REMEMBERED_BYTES and len(self._remembered) < _REMEMBERED_BLOBS:
-                    self._remembered[object_id] = content
-                yield object_id, content
+            for found in read_objects(self.git, batch).values():
+                is_small_blob = found.kind == "blob" and len(found.content) <= _REMEMBERED_BYTES
+                if is_small_blob and len(self._remembered) < _REMEMBERED_BLOBS:
+                    self._remembered[found.id] = found.content
+                yield found.id, found.content
+
+    def starts(self, sizes: Mapping[str, int], length: int) -> Iterator[tuple[str, bytes]]:
+        """Each blob that `sizes` found: a small one whole, and of a large one the first `length` bytes."""
+        small = {blob: size for blob, size in sizes.items() if size <= LARGE_BYTES}
+        yield from self.contents(small)
+        for blob in sizes.keys() - small.keys():
+            yield blob, self.start_of(blob, length)
 
     def start_of(self, blob: str, length: int) -> bytes:
         """The first bytes of a blob that may be too large to read whole."""

@@ -11,7 +11,7 @@ from codex_review.lab import stock, variables
 from codex_review.lab.copy import make_copy
 from codex_review.lab.script import CANNOT_START, shell, with_paths_in
 from codex_review.lab.stock import SIDES, Side, Stock
-from codex_review.store.scratch import remove
+from codex_review.store.files import remove
 from codex_review.text import some
 
 _USAGE = """\

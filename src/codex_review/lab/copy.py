@@ -1,15 +1,15 @@
 """A writable copy of one side: a git repository with a single commit, and no secret file."""
 
 import os
-import re
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from codex_review.errors import ReviewError
+from codex_review.git import lfs
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
 from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Entry, Objects
@@ -17,8 +17,6 @@ from codex_review.lab.dependencies import add_dependencies, copy_link
 from codex_review.lab.stock import Side, Stock
 from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
 
-_READ_WHOLE_BYTES = 1024 * 1024
-_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid sha256:([0-9a-f]{64})\s")
 # The user's settings could name filters that download or decrypt.
 _PLAIN_GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -114,8 +112,8 @@ class _Copy:
         file = self._destination / path
         mode = file.stat().st_mode
         file.unlink()
-        stored = _common_directory(self._stock.root) / "lfs/objects" / digest[:2] / digest[2:4] / digest
-        if not stored.is_file():
+        stored = lfs.content(digest, self._stock.lfs_stores)
+        if stored is None:
             self._take_from_working_tree(path)
             return
         if not is_secret_file(path, read_start(stored)):
@@ -147,10 +145,12 @@ class _Copy:
 
     def _add_submodule(self, path: str, commit: str) -> None:
         root = self._stock.root / path
-        if git_dir_of(root):
+        if git_dir := git_dir_of(root):
             with suppress(ReviewError):
                 tree = Git(root).tree(commit)
-                stock = Stock(root, _common_directory(root) / "objects", tree, [], self._stock.hidden)
+                location = Location(root, git_dir)
+                stores = [lfs.store_of(location)]
+                stock = Stock(root, location.common_dir / "objects", tree, [], self._stock.hidden, stores)
                 lacking = make_copy(stock, self._side, self._destination / path)
                 self.lacking += [f"{path}/{each}" for each in lacking]
                 return
@@ -163,22 +163,11 @@ def _inspect(files: dict[str, str], sizes: dict[str, int], reader: Objects) -> t
     for path, blob in files.items():
         paths[blob].append(path)
     secret, pointers = [], {}
-    for blob, start in _starts({blob: sizes[blob] for blob in paths}, reader):
+    for blob, content in reader.starts({blob: sizes[blob] for blob in paths}, START_BYTES):
+        start = content[:START_BYTES]
         for path in paths[blob]:
             if is_secret_file(path, start):
                 secret.append(path)
-            elif pointer := _LFS_POINTER.match(start):
-                pointers[path] = pointer[1].decode()
+            elif digest := lfs.pointed_to(start):
+                pointers[path] = digest
     return secret, pointers
-
-
-def _starts(sizes: dict[str, int], reader: Objects) -> Iterator[tuple[str, bytes]]:
-    small = {blob: size for blob, size in sizes.items() if size <= _READ_WHOLE_BYTES}
-    for blob, content in reader.contents(small):
-        yield blob, content[:START_BYTES]
-    for blob in sizes.keys() - small.keys():
-        yield blob, reader.start_of(blob, START_BYTES)
-
-
-def _common_directory(root: Path) -> Path:
-    return Location(root, git_dir_of(root) or root / ".git").common_dir

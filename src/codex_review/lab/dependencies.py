@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from codex_review.git.command import Git
@@ -12,7 +11,7 @@ from codex_review.secrets.files import is_secret
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
 # A package cannot be imported, or a crate built offline, without these.
-_GENERATED_FILES = ("*.py", "*.so", "*.pyd", "*.mo", "Cargo.lock", ".pnp.*")
+_GENERATED_FILE = re.compile(r".*\.(py|so|pyd|mo)|Cargo\.lock|\.pnp\..*")
 # Tools write here, so a copy starts without them.
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
 # Inside a dependency folder, these are rebuilt entry by entry, because what they hold can lead back to the original.
@@ -78,7 +77,7 @@ def _add_link_trees(build: Path, root: Path, copy: Path) -> None:
 
 
 def _is_generated(file: Path) -> bool:
-    if not any(fnmatchcase(file.name, pattern) for pattern in _GENERATED_FILES):
+    if not _GENERATED_FILE.fullmatch(file.name):
         return False
     return file.is_file() and os.access(file, os.R_OK) and not is_secret(file)
 

@@ -15,9 +15,8 @@ from codex_review.git.objects import Change, Objects
 from codex_review.lab import description, stock, variables
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
-from codex_review.reviewers.environment import support_folder, write_support_file
-from codex_review.reviewers.protocol import Workspace
-from codex_review.reviewers.sandbox import Sandbox
+from codex_review.sandbox.environment import support_folder, write_support_file
+from codex_review.sandbox.workspace import Sandbox, Workspace
 from codex_review.text import one_line
 
 # How many proofs that use up their time end a round's proving.
@@ -66,7 +65,8 @@ class Lab:
 
     def stock(self, objects: Objects, base: str, changes: Sequence[Change]) -> None:
         """Note what copies are made from. `objects` must stay for as long as the lab is used."""
-        self._stock = Stock(self._root, objects.directory / "objects", base, list(changes), self._hidden)
+        self._stock = stock.stock_of(objects, base, changes)
+        self._stock.hidden = self._hidden
         stock.save(self._stock, self._stock_file)
 
     def hide(self, paths: Sequence[Path]) -> None:

@@ -14,10 +14,9 @@ from codex_review.lab.copy import make_copy
 from codex_review.lab.script import CANNOT_START, shell, with_paths_in
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Run
-from codex_review.reviewers.process import raise_if_interrupted
-from codex_review.reviewers.protocol import Workspace
-from codex_review.reviewers.sandbox import Sandbox
-from codex_review.store.scratch import remove
+from codex_review.sandbox.process import raise_if_interrupted
+from codex_review.sandbox.workspace import Sandbox, Workspace
+from codex_review.store.files import remove
 from codex_review.text import one_line, some
 
 MAX_OUTPUT_BYTES = 32 * 1024 * 1024

@@ -1,12 +1,13 @@
 """What a copy is made from. It is written down once, and read by whoever first needs a copy."""
 
 import pickle
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
-from codex_review.git.objects import Change
+from codex_review.git.objects import Change, Objects
 from codex_review.store import files
 
 Side = Literal["base", "change"]
@@ -21,6 +22,13 @@ class Stock(Struct):
     changes: list[Change]
     # What the sandbox keeps from the reviewer. A copy must not show it either.
     hidden: list[Path] = []
+    lfs_stores: list[Path] = []
+
+
+def stock_of(objects: Objects, base: str, changes: Iterable[Change], hidden: Iterable[Path] = ()) -> Stock:
+    """`objects` must stay for as long as copies are made."""
+    directory = objects.directory / "objects"
+    return Stock(objects.location.root, directory, base, list(changes), list(hidden), objects.lfs_stores)
 
 
 def save(stock: Stock, file: Path) -> None:

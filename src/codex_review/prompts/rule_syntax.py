@@ -4,6 +4,8 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
+from codex_review import globs
+
 _IMPORT = r"(?<![\w@/.\\])@((?:\\ |[^\s#`])+)"
 _FRONT_MATTER = r"(?s)\s*---[ \t]*\n(.*?\n)---"
 _PATHS = r"(?m)^paths[ \t]*:(.*(?:\n(?:[ \t#\]-].*|$))*)"
@@ -40,8 +42,5 @@ def path_patterns(text: str) -> list[str]:
 
 
 def any_matches(patterns: list[str], paths: Iterable[str]) -> bool:
-    from wcmatch import glob
-
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.NEGATE | glob.IGNORECASE | glob.FORCEUNIX
-    with_contents = [*patterns, *(f"{pattern}/**" for pattern in patterns)]
-    return any(map(glob.compile(with_contents, flags=flags, limit=0).match, paths))
+    matches = globs.matcher(globs.with_contents(patterns), ignore_case=True, as_a_shell=True)
+    return any(map(matches, paths))

@@ -1,14 +1,11 @@
 """Reading a few files of a git tree, with one process for the listing and one for each batch."""
 
-import io
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from codex_review.git.command import Git
-
-_LINK_MODE = "120000"
+from codex_review.git.objects import SYMLINK_MODE, read_objects
 
 
 class Found(NamedTuple):
@@ -27,7 +24,7 @@ class Tree:
         self.paths = self._entries.keys()
 
     def is_link(self, path: str) -> bool:
-        return self._entries.get(path, "").startswith(_LINK_MODE)
+        return self._entries.get(path, "").startswith(SYMLINK_MODE)
 
     def spelling(self, path: str) -> str | None:
         """The path as the tree has it, in any letter case. What lies behind a link is taken on trust."""
@@ -42,18 +39,11 @@ class Tree:
         asked = [path for path in dict.fromkeys(paths) if "\n" not in path]
         if not asked:
             return {}
-        names = os.fsencode("".join(f"{self._name}:{path}\n" for path in asked))
-        output = io.BytesIO(self._git.run("cat-file", "--batch", "--follow-symlinks", stdin=names))
         found = {}
-        for path in asked:
-            *header, size = os.fsdecode(output.readline()).split()
-            if not size.isdigit():
-                continue
-            content = output.read(int(size) + 1)[:-1]
-            if header[-1] == "blob":
-                found[path] = Found(self._real_paths(path, header[0]), content)
-            elif header[-1] == "tree":
-                found[path] = Found(self._real_paths(path, header[0]), None)
+        for name, stored in read_objects(self._git, [f"{self._name}:{path}" for path in asked]).items():
+            path = name.removeprefix(f"{self._name}:")
+            content = stored.content if stored.kind == "blob" else None
+            found[path] = Found(self._real_paths(path, stored.id), content)
         return found
 
     def _real_paths(self, path: str, object_id: str) -> list[str]:

@@ -10,7 +10,9 @@ from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import prompt
 from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer, Unusable
-from codex_review.reviewers.protocol import RETRY, InstructionsRefused, Reviewer, SessionLost, Turn, Workspace
+from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, SessionLost, Turn
+from codex_review.sandbox.process import RETRY
+from codex_review.sandbox.workspace import Workspace
 from codex_review.store import files
 from codex_review.text import one_line
 

@@ -11,10 +11,10 @@ from codex_review.model.record import Candidate, Pass
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, prompt
 from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer
-from codex_review.reviewers.process import raise_if_interrupted
 from codex_review.rounds.conversation import Conversation
 from codex_review.rounds.site import Site
 from codex_review.rounds.spec import Spec
+from codex_review.sandbox.process import raise_if_interrupted
 from codex_review.secrets.structs import masked
 from codex_review.store import files
 

@@ -34,7 +34,7 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
     work: Work
     if request.phase == "code":
         change = scope_change(branch, request.choice, config.base_branch, left_out)
-        masker.denied = published.denied(branch, change.own_changes + change.snapshot.work)
+        masker.is_denied = published.denied(branch, change.own_changes + change.snapshot.work)
         masker.recall(cycle.masked_places())
         edited_meanwhile = change.edited_meanwhile if change.is_on_disk else None
         work = CodeWork(branch.objects, change.snapshot, change.reviewed, masker, edited_meanwhile)
@@ -42,7 +42,7 @@ def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request:
         request = _masked(request, masker)
         base, changed = change.point.own, [each.path for each in change.snapshot.changes]
     else:
-        masker.denied = published.denied(branch, [])
+        masker.is_denied = published.denied(branch, [])
         request = _masked(request, masker)
         work = PlanWork(request.text, branch.objects, masker)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)

@@ -8,8 +8,8 @@ from codex_review.git.objects import Change, Objects
 from codex_review.lab.lab import Lab
 from codex_review.model.finding import Phase
 from codex_review.model.proof import Reproduction, Run
-from codex_review.reviewers.protocol import Workspace
 from codex_review.rounds.scoping import ScopedChange
+from codex_review.sandbox.workspace import Workspace
 
 
 def stock_change(lab: Lab, objects: Objects, change: ScopedChange) -> None:

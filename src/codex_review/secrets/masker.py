@@ -2,12 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
-from codex_review.secrets.denied import Denied
 from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.escapes import inside_json_strings, through_escapes
 from codex_review.secrets.files import read_start, text_of
@@ -32,8 +31,8 @@ class Masker:
         self._remembered: frozenset[str] = frozenset()
         self._random: frozenset[str] = frozenset()
         self._lock = Lock()
-        # Files of which nothing may be shown.
-        self.denied = Denied()
+        # Whether nothing of a file may be shown.
+        self.is_denied: Callable[[str], bool] = lambda _: False
 
     def mask(self, text: str, path: str = "") -> str:
         """`path` is the file that the text, or the patch, is of. Lines, diff prefixes and valid JSON are kept."""

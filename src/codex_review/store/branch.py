@@ -72,7 +72,7 @@ class Store:
             self.paths.location.note_main_checkout()
             if self.paths.directory == self.paths.staged:
                 self.promote_staged()
-            files.remove_tree(self.paths.staged)
+            files.remove(self.paths.staged)
             lock.end_orphans(Paths(self.paths.location, self.paths.branch, once=not self.paths.once))
             if hold.abandoned:
                 self._repair(hold.abandoned)

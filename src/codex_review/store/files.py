@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -62,15 +63,24 @@ def free_stem(directory: Path, stem: str, *suffixes: str) -> str:
     return next(each for each in stems if not any(os.path.lexists(directory / (each + end)) for end in suffixes))
 
 
-def remove_tree(directory: Path) -> None:
+def remove(path: Path) -> None:
+    """Remove whatever is there. Links are never followed."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
     import shutil
 
-    shutil.rmtree(directory, ignore_errors=True)
-    if not directory.exists():
-        return
-    # Build tools leave read-only directories and files behind.
-    for parent, folders, names in os.walk(directory):
-        for name in folders + names:
-            if not os.path.islink(path := os.path.join(parent, name)):
-                os.chmod(path, stat.S_IRWXU)
-    shutil.rmtree(directory)
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():  # Build tools leave read-only directories behind.
+        _make_writable(path)
+        shutil.rmtree(path)
+
+
+def _make_writable(directory: Path) -> None:
+    directory.chmod(stat.S_IRWXU)
+    for entry in list(os.scandir(directory)):
+        if entry.is_dir(follow_symlinks=False):
+            _make_writable(Path(entry.path))
+        # Elsewhere a file's mode does not stop its removal, and a hard link shares it with the original.
+        elif sys.platform == "win32" and not entry.is_symlink():
+            os.chmod(entry.path, stat.S_IWRITE)

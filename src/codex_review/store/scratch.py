@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import shutil
 import stat
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from codex_review.errors import ReviewError
+from codex_review.store.files import remove
 from codex_review.store.paths import Paths
 
 # Names the lock whose holder the directory belongs to.
@@ -49,27 +49,6 @@ def clear(paths: Paths) -> None:
                     remove(_discard(directory))
                 elif _OURS.fullmatch(directory.name):
                     _remove_if_abandoned(directory)
-
-
-def remove(path: Path) -> None:
-    """Remove whatever is there. Links are never followed."""
-    if path.is_symlink() or not path.is_dir():
-        path.unlink(missing_ok=True)
-        return
-    shutil.rmtree(path, ignore_errors=True)
-    if path.exists():
-        _make_writable(path)
-        shutil.rmtree(path)
-
-
-def _make_writable(directory: Path) -> None:
-    directory.chmod(stat.S_IRWXU)
-    for entry in list(os.scandir(directory)):
-        if entry.is_dir(follow_symlinks=False):
-            _make_writable(Path(entry.path))
-        # Elsewhere a file's mode does not stop its removal, and a hard link shares it with the original.
-        elif sys.platform == "win32" and not entry.is_symlink():
-            os.chmod(entry.path, stat.S_IWRITE)
 
 
 def _remove_if_abandoned(directory: Path) -> None:

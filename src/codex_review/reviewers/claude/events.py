@@ -8,8 +8,9 @@ from msgspec import Struct, field
 
 from codex_review.model.session import Tokens
 from codex_review.reviewers.claude.failures import classify
-from codex_review.reviewers.log import log, show
-from codex_review.reviewers.protocol import Turn, Workspace
+from codex_review.reviewers.protocol import Turn
+from codex_review.sandbox.log import log, show
+from codex_review.sandbox.workspace import Workspace
 
 
 class _Block(Struct):

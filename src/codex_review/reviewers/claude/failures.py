@@ -4,7 +4,8 @@ import re
 
 from codex_review.errors import ReviewError
 from codex_review.model import commands
-from codex_review.reviewers.protocol import RETRY, SessionLost
+from codex_review.reviewers.protocol import SessionLost
+from codex_review.sandbox.process import RETRY
 from codex_review.text import one_line
 
 _WAYS_OUT = f"add `--reviewer codex` to the same command; or, in a cycle, give up with `{commands.STOP}`."

@@ -1,7 +1,7 @@
 """Finding the installed Claude Code."""
 
 from codex_review.config import Config
-from codex_review.reviewers.programs import find_program
+from codex_review.sandbox.programs import find_program
 
 
 def find_claude(config: Config) -> str:

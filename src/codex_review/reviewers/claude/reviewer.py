@@ -13,16 +13,13 @@ from codex_review.reviewers.claude import tools
 from codex_review.reviewers.claude.events import Listener
 from codex_review.reviewers.claude.failures import classify
 from codex_review.reviewers.claude.installation import find_claude
-from codex_review.reviewers.environment import (
-    program_environment,
-    temporary_folder,
-    write_private_file,
-)
-from codex_review.reviewers.log import log, show
-from codex_review.reviewers.process import Process
-from codex_review.reviewers.protocol import Reviewer, Sandbox, Turn, Workspace, is_session_id
-from codex_review.reviewers.sandbox import probe_for_proofs
-from codex_review.reviewers.settings.claude import Connection, read_connection
+from codex_review.reviewers.protocol import Reviewer, Turn, is_session_id
+from codex_review.sandbox.environment import program_environment, temporary_folder, write_private_file
+from codex_review.sandbox.log import log, show
+from codex_review.sandbox.probe import probe_for_proofs
+from codex_review.sandbox.process import Process
+from codex_review.sandbox.settings.claude import Connection, read_connection
+from codex_review.sandbox.workspace import Sandbox, Workspace
 
 # No CLAUDE.md, skills, hooks, MCP servers or settings, whether the user's or the repository's.
 _ISOLATED = ("--safe-mode", "--restricted", "--strict-mcp-config", "--permission-mode", "dontAsk")

@@ -14,8 +14,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from codex_review import platforms
-from codex_review.reviewers.environment import private_folder, support_folder, write_private_file, write_support_file
-from codex_review.reviewers.protocol import Sandbox, Workspace
+from codex_review.sandbox.environment import private_folder, support_folder, write_private_file, write_support_file
+from codex_review.sandbox.workspace import Sandbox, Workspace
 from codex_review.secrets.environment import credential_names
 
 SCRIPT_RUNNER = "sandboxed"

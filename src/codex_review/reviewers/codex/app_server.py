@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from codex_review import __version__
-from codex_review.reviewers.process import Process
+from codex_review.sandbox.process import Process
 
 
 def create_thread(server: Process, root: Path, first_message: str) -> str:

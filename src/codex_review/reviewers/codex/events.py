@@ -10,8 +10,10 @@ from msgspec import Struct, field
 from codex_review import processes
 from codex_review.model.session import Tokens
 from codex_review.reviewers.codex import failures, rollout
-from codex_review.reviewers.log import log, show
-from codex_review.reviewers.protocol import Turn, Workspace
+from codex_review.reviewers.protocol import Turn
+from codex_review.sandbox.log import log, show
+from codex_review.sandbox.profile import not_confined
+from codex_review.sandbox.workspace import Workspace
 
 
 class _Item(Struct):
@@ -124,7 +126,7 @@ class Listener:
     def _warning(self, message: str) -> None:
         log(self._workspace, "warning", message)
         if "`permission_profile` is disallowed" in message:
-            raise failures.not_confined("get an administrator's permission profile in place of ours")
+            raise not_confined("get an administrator's permission profile in place of ours")
         if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", message):
             self._turn.model = rerouted[1]
 

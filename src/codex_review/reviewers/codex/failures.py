@@ -4,8 +4,9 @@ import re
 
 from codex_review.errors import ReviewError
 from codex_review.model import commands
-from codex_review.reviewers.protocol import RETRY, InstructionsRefused, SessionLost
-from codex_review.text import as_sentence, one_line
+from codex_review.reviewers.protocol import InstructionsRefused, SessionLost
+from codex_review.sandbox.process import RETRY
+from codex_review.text import one_line
 
 _OTHER_SESSION = (
     "Correct or remove CODEX_SESSION_ID in .codex-review/config.env, or the id given to `codex-state set`; "
@@ -97,21 +98,4 @@ def unreachable(seconds: int, said: str) -> ReviewError:
         f"The model service is unreachable: Codex tried to reconnect for {seconds} seconds. "
         f"Codex said: {one_line(said)}",
         f"Check the network and any proxy, then {RETRY}.",
-    )
-
-
-def no_sandbox(said: str) -> ReviewError:
-    return ReviewError(
-        f"Codex's sandbox cannot start here: {as_sentence(one_line(said))}",
-        "It needs Codex. On Linux, install bubblewrap and allow unprivileged user namespaces; "
-        f"`{commands.DOCTOR}` checks it. "
-        "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
-    )
-
-
-def not_confined(ability: str) -> ReviewError:
-    return ReviewError(
-        f"Codex's sandbox does not hold here: the reviewer would {ability}.",
-        'Ask the administrator to add `":read-only" = true` to `allowed_permission_profiles` in Codex\'s '
-        f"requirements.toml, or add `--reviewer claude` to the command. `{commands.DOCTOR}` checks it.",
     )

@@ -12,13 +12,14 @@ from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
 from codex_review.reviewers.codex import app_server, failures, rollout, skills, switches
 from codex_review.reviewers.codex.events import Listener
-from codex_review.reviewers.codex.installation import as_options, distrust, find_codex, start
-from codex_review.reviewers.codex.probe import probe
-from codex_review.reviewers.codex.sandbox import CodexSandbox
-from codex_review.reviewers.environment import support_folder, write_support_file
-from codex_review.reviewers.log import log
-from codex_review.reviewers.process import raise_if_interrupted
-from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, Workspace, is_session_id
+from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, is_session_id
+from codex_review.sandbox.environment import support_folder, write_support_file
+from codex_review.sandbox.installation import as_options, distrust, find_codex, start
+from codex_review.sandbox.log import log
+from codex_review.sandbox.probe import probe
+from codex_review.sandbox.process import raise_if_interrupted
+from codex_review.sandbox.profile import CodexSandbox, not_confined
+from codex_review.sandbox.workspace import Workspace
 
 
 def create(config: Config) -> Reviewer:
@@ -109,7 +110,7 @@ class Codex:
             if not isinstance(sandbox, CodexSandbox):
                 sandbox = probe(self._config, workspace)
             if sandbox.leak:
-                raise failures.not_confined(sandbox.leak)
+                raise not_confined(sandbox.leak)
             supported = switches.supported_version(version, workspace)
             self._switches = switches.for_installation(supported, servers, workspace)
         return sandbox

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from codex_review.model.session import Tokens
-from codex_review.reviewers.settings.codex import home
+from codex_review.sandbox.settings.codex import home
 
 _TAIL_BYTES = 4 * 1024 * 1024
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_review.reviewers.settings.codex import home
+from codex_review.sandbox.settings.codex import home
 
 # Codex looks no deeper.
 _DEPTH = 6

@@ -6,9 +6,9 @@ import msgspec
 
 from codex_review.errors import ReviewError
 from codex_review.reviewers.codex import failures
-from codex_review.reviewers.codex.installation import INSTALL
-from codex_review.reviewers.process import Process
-from codex_review.reviewers.protocol import Workspace
+from codex_review.sandbox.installation import INSTALL
+from codex_review.sandbox.process import Process
+from codex_review.sandbox.workspace import Workspace
 
 MINIMUM = (0, 142)
 

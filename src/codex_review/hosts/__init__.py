@@ -1,0 +1,1 @@
+"""The programs that call this one, and installing it into them."""

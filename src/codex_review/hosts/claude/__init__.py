@@ -1,0 +1,1 @@
+"""Claude Code as the author: its hooks, and the plugin's installation."""

@@ -1,0 +1,61 @@
+"""Where a sandboxed command works, and what it can ask of its sandbox."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from codex_review.errors import ReviewError
+from codex_review.sandbox.process import Process
+
+SandboxKind = Literal["loopback", "offline", "read-only", "unavailable", "none"]
+
+
+class Workspace(Struct):
+    """Where a reviewer works, and who hears about it."""
+
+    root: Path
+    # The one writable directory. It exists, and lies outside the repository.
+    scratch: Path
+    # The cycle's directory, which holds the texts and diffs that a prompt points to.
+    cycle_directory: Path
+    log: Path
+    adopt: Callable[[int], None]
+    activity: Callable[[str], None]
+    # The session's base instructions.
+    instructions: str = ""
+    # Set for the reviewer's commands and for proofs.
+    variables: dict[str, str] = {}
+    mask: Callable[[str], str] = str
+    sandbox: "Sandbox | None" = None
+    # A directory that all of a command's workspaces share, and that none of their commands may read.
+    private: Path | None = None
+
+
+class Sandbox(Protocol):
+    """What a probe found. It holds for every workspace of the repository that was probed."""
+
+    kind: SandboxKind
+    # Why no command can run, if the kind is "unavailable".
+    obstacle: str
+    # The paths that no reviewer may read.
+    hidden: Sequence[Path]
+
+    @property
+    def can_prove(self) -> bool:
+        """Whether a shell script can run here and write to the scratch directory."""
+
+    @property
+    def description(self) -> str:
+        """A few words for the result."""
+
+    @property
+    def fault(self) -> ReviewError | None:
+        """The obstacle, with its fix."""
+
+    def command(self, argv: Sequence[str], cwd: Path, workspace: Workspace) -> list[str]:
+        """The command line that runs `argv` in the sandbox."""
+
+    def start(self, argv: Sequence[str], cwd: Path, workspace: Workspace, timeout: float) -> Process:
+        """Run a command as the reviewer would, with no model."""

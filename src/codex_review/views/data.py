@@ -1,0 +1,58 @@
+"""The objects of `--json`. They are a public interface, so they are spelt out apart from the stored record."""
+
+from codex_review.commands.result import Result
+from codex_review.model.change import ReviewedChange
+from codex_review.model.finding import Finding
+from codex_review.model.record import Round
+from codex_review.views import next_step, note
+
+Data = dict[str, object]
+
+_SECTIONS = {"blocking": "Blocking", "non_blocking": "Non-blocking", "pre_existing": "Pre-existing"}
+
+
+def pick(source: object, *names: str) -> Data:
+    return {name: getattr(source, name) for name in names}
+
+
+def finding_data(finding: Finding) -> Data:
+    run = finding.reproduction.change if finding.reproduction else finding.reviewers_run
+    ran = pick(run, "exit_code", "output") if run and run.outcome != "not run" else None
+    return pick(
+        finding,
+        *("id", "key", "phase", "severity", "status", "pre_existing", "late", "title", "file", "line", "place"),
+        *("code", "scenario", "fix", "rule", "proof", "reproduction", "rerun", "repeats", "history"),
+    ) | {"ran": ran}
+
+
+def scope_data(change: ReviewedChange) -> Data:
+    return {"base": change.base_name} | pick(
+        change,
+        *("head", "tree", "paths", "files", "added", "removed", "parts", "listed_only", "not_shown", "undecodable"),
+        *("masked", "credentials", "nested", "edited_meanwhile"),
+    )
+
+
+def round_data(done: Round) -> Data:
+    return pick(
+        done,
+        *("number", "phase", "iteration", "verdict", "summary", "blockers", "reviewer", "model", "sandbox", "stored"),
+        *("at", "seconds", "tokens", "ran", "unverified", "question", "rules", "rules_left_out", "notices"),
+        *("passes", "candidates"),
+    ) | {"scope": done.change and scope_data(done.change)}
+
+
+def result_data(result: Result) -> Data:
+    lists = {key: [*map(finding_data, result.sections.get(title, ()))] for key, title in _SECTIONS.items()}
+    return {
+        **pick(result, "status", "phase", "iteration"),
+        "max_iterations": result.limit,
+        "session_id": result.session,
+        "error": note.message(result) or None,
+        "round": result.round and round_data(result.round),
+        "by_waiver": result.by_waiver,
+        **lists,
+        "settled": [finding_data(each) for each in result.settled],
+        "note": result.note and str(result.note),
+        "next": next_step.for_claude(result.action),
+    }

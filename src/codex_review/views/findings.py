@@ -1,0 +1,48 @@
+"""The list of `findings`, in words and as data."""
+
+from collections.abc import Sequence
+
+from codex_review.commands.findings import Listed
+from codex_review.model import commands
+from codex_review.text import count, one_line
+from codex_review.views import finding
+from codex_review.views.data import Data, finding_data, pick
+
+
+def findings_lines(rows: Sequence[Listed], waived: bool) -> list[str]:
+    noun = "waived finding" if waived else "open finding"
+    if not rows:
+        return [f"There are no {noun}s."]
+    lines = [f"{count(len(rows), noun)}, gravest first:"]
+    for row in rows:
+        lines += [finding.in_brief(row.finding) + _standing(row), f"  From: {_origin(row)}"]
+        details = finding.details(row.finding)
+        lines += [
+            f"  {label}: {one_line(details[label])}" for label in ("Waived", "Scenario", "Fix") if label in details
+        ]
+    if waived:
+        return [*lines, "To take a waiver back:", "  codex-review waive ID --undo"]
+    return [
+        *lines,
+        "To fix one as a task of its own:",
+        f"  {commands.INIT}",
+        "To accept one:",
+        f"  {commands.waive('ID')}",
+    ]
+
+
+def findings_data(rows: Sequence[Listed]) -> Data:
+    return {"findings": [finding_data(row.finding) | pick(row, "task", "branch", "once", "blocking") for row in rows]}
+
+
+def _standing(row: Listed) -> str:
+    if row.blocking:
+        return " [blocking]"
+    return " [pre-existing]" if row.finding.pre_existing else ""
+
+
+def _origin(row: Listed) -> str:
+    what = "a single review" if row.once else f"the task '{one_line(row.task, 120)}'"
+    if row.finding.phase == "plan":
+        what = f"the plan of {what}"
+    return f"{what}, on {one_line(row.branch)}"

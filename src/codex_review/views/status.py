@@ -1,0 +1,67 @@
+"""A branch's status, in words and as data."""
+
+from codex_review.commands.standing import Standing
+from codex_review.commands.status import Row, Status
+from codex_review.text import count, inert, one_line, some
+from codex_review.views import coverage, finding, next_step, note
+from codex_review.views.data import finding_data
+from codex_review.views.table import table
+
+
+def status_text(now: Status, for_a_person: bool) -> str:
+    lines = [f"Branch: {one_line(now.branch)}"]
+    if row := now.row:
+        last = f", last status {one_line(row.last_status)}" if row.last_status else ""
+        lines += [
+            f"Task: {one_line(row.task)}",
+            f"Phase: {one_line(row.phase)} ({row.state}), round {row.iteration}/{row.max_iterations}{last}",
+            f"Spent: {note.spending(row.seconds, row.tokens)}",
+        ]
+    else:
+        lines[0] += " (no cycle)"
+    if failure := now.cycle and now.cycle.failure:
+        lines.append(f"Last attempt, at a {failure.phase} round: {one_line(failure.cause, 1000)}")
+    lines.append(f"Code approval: {_approval(now.standing)}")
+    if now.standing and now.standing.coverage.covered:
+        lines += [f"  {coverage.origin(each)}" for each in now.standing.coverage.approvals[-10:]]
+    for title, findings in (("Blocking", now.blocking), ("Open, not blocking", now.other_open), ("Waived", now.waived)):
+        if findings:
+            lines += [f"{title} ({len(findings)}):", *map(finding.in_brief, findings[:20])]
+    words = next_step.for_a_person if for_a_person else next_step.for_claude
+    return "\n".join([*lines, f"Next: {inert(words(now.action))}"])
+
+
+def status_data(now: Status) -> dict[str, object]:
+    found = now.standing and now.standing.coverage
+    return {
+        "branch": now.branch,
+        "cycle": now.row,
+        "covered": bool(found and found.covered),
+        "differences": coverage.differences(found) if found else [],
+        "approvals": coverage.approvals_data(found) if found else [],
+        "blocking": [finding_data(each) for each in now.blocking],
+        "other_open": [finding_data(each) for each in now.other_open],
+        "waived": [finding_data(each) for each in now.waived],
+        "next": next_step.for_claude(now.action),
+    }
+
+
+def branch_table(rows: list[Row]) -> str:
+    if not rows:
+        return "No branch has a cycle."
+    return table(
+        ("BRANCH", "STATE", "PHASE", "ROUND", "LAST", "BLOCKERS", "TASK"),
+        [
+            (r.branch, r.state, r.phase, f"{r.iteration}/{r.max_iterations}", r.last_status or "-", r.blockers, r.task)
+            for r in rows
+        ],
+    )
+
+
+def _approval(standing: Standing | None) -> str:
+    if standing is None or not standing.coverage.approvals:
+        return "none"
+    if standing.coverage.covered:
+        return "covers the working tree"
+    reasons = coverage.differences(standing.coverage)
+    return f"out of date by {count(len(reasons), 'change')} ({some(reasons, limit=5)})"
