@@ -9,6 +9,7 @@ from benchmarks.timing import ms, seconds, target
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
+from codex_review.lab.stock import stock_of
 
 FILES = 50_000
 REPEATS = 5
@@ -23,7 +24,7 @@ def report(new_machine):
     plain = machine.root / "plain"
     ours, theirs = [], []
     with private_objects(find(machine.repo)) as objects:
-        lab.stock(objects, machine.git("rev-parse", "HEAD^{tree}"), [])
+        lab.stock(stock_of(objects, machine.git("rev-parse", "HEAD^{tree}"), []), [])
         for _ in range(REPEATS):
             theirs.append(seconds(lambda: machine.git("checkout-index", "--all", f"--prefix={plain}/")))
             ours.append(seconds(lambda: machine.run(command, "base", "true").ok()))

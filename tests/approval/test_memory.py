@@ -22,7 +22,8 @@ def test_a_later_round_carries_the_delta_and_the_open_findings(cycle):
     assert "no longer part of the change: dropped.py" in prompt
     assert "F1 [critical] Divides by zero" in prompt
     assert "+step 10" in (cycle.dir / "codex-code-2.diff").read_text()
-    shutil.rmtree(cycle.dir / "objects")
+    for kept in (cycle.dir / "objects", cycle.repo / ".git/codex-review/objects"):
+        shutil.rmtree(kept)
     cycle.write("long.py", LONG)
     cycle.code(approve(F1="fixed")).ok()
     assert "+step 10" in cycle.model.prompt

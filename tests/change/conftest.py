@@ -10,22 +10,24 @@ import pytest
 from msgspec.structs import replace
 
 from codex_review.change.code_work import CodeWork
-from codex_review.change.presentation import Previous
 from codex_review.change.snapshot import take_snapshot
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.model.change import ReviewedChange
+from codex_review.model.record import Round
 from codex_review.secrets.masker import Masker
+from codex_review.store import files
 
 
 class Shown:
-    def __init__(self, work, attempt, previous):
+    def __init__(self, work, attempt, previous, tree):
         self.work = work
         self.presentation = work.show(previous)
         self.parts = self.presentation.parts
         self.text = "\n".join(self.parts)
-        self.reviewed = work.finish()
-        self.as_previous = Previous(attempt, work.digest, self.reviewed.point, head=self.reviewed.head)
+        self.reviewed = replace(work.reviewed, tree=tree, parts=len(self.parts))
+        known = {"number": 1, "position": 1, "iteration": 1, "limit": 5, "phase": "code", "reviewer": "codex"}
+        self.as_previous = Round(**known, attempt=attempt, subject=work.digest, change=self.reviewed)
         self.listed_only = self.reviewed.listed_only.first
 
     @property
@@ -58,10 +60,12 @@ class Rounds:
             base = approved.reviewed.tree
             snapshot = replace(snapshot, base=base, changes=objects.compare(base, snapshot.tree(objects)))
         reviewed = ReviewedChange(base=snapshot.base, base_name=start, start=point, point=point, head=snapshot.head)
-        work = CodeWork(objects, snapshot, reviewed, Masker(self.project.repo), list)
         self._number += 1
-        work.save(self.directory, f"code-{self._number}")
-        shown = Shown(work, f"code-{self._number}", after and after.as_previous)
+        attempt = f"code-{self._number}"
+        work = CodeWork(objects, snapshot, reviewed, Masker(self.project.repo), self.directory / f"{attempt}.diff")
+        for name, content in work.files().items():
+            files.replace(self.directory / name, content)
+        shown = Shown(work, attempt, after and after.as_previous, snapshot.tree(objects))
         objects.keep(self.kept, without=work.unsafe_blobs)
         return shown
 

@@ -21,7 +21,7 @@ def test_only_the_fix_is_sent(repo, rounds):
     assert ("+the fix" in second.text, "line 1\n" in second.text, "text of" in second.text) == (True, False, False)
     assert "whole change again" not in second.text
     assert "no longer part of the change: dropped.py" in second.text
-    assert [second.presentation.seen_before(name) for name in ("kept.py", "fixed.py", None)] == [True, False, False]
+    assert second.presentation.unchanged == {"kept.py"}
     assert "There is no new diff" in rounds.show(after=second).text
 
 

@@ -83,8 +83,7 @@ def test_a_plans_finding_quotes_no_ignored_secret_or_overlooked_file(repo, round
     for name in ("local.py", ".env", "settings.py", "new.py"):
         repo.write(name, "text\n")
     (repo.repo / "link").symlink_to("local.py")
-    work = PlanWork(inline("A plan"), rounds.objects(), Masker())
-    work.save(rounds.directory, "plan-1")
+    work = PlanWork(inline("A plan"), rounds.objects(), Masker(), rounds.directory / "plan-1.request.md")
     assert [work.source(name).text for name in ("app.py", "new.py")] == [APP, "text\n"]
     assert [work.source(name).text for name in ("local.py", ".env", "settings.py", "link", ".git/config")] == [None] * 5
     assert work.source("../home/.gitconfig") is None

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_review.change import content, hunks, parts
+from codex_review.change import content, parts
 from codex_review.change.diff import FilePatch
 from codex_review.change.listed import BINARY, GENERATED, LOCK, why_listed
+from codex_review.change.patches import numbered
 
 CODE = "def price(item):\n    return item.cost  # naïve\n"
 NOISE = random.Random(1).randbytes(4000)
@@ -90,7 +91,7 @@ def added(path, lines):
 
 def test_a_long_hunk_gets_the_new_files_line_numbers():
     body = "".join(f"-old\n+line {number}\n" for number in range(101, 146))
-    text = hunks.numbered(f"diff --git a/a b/a\nindex 1..2\n--- a/a\n+++ b/a\n@@ -7,45 +101,45 @@\n{body}")
+    text = numbered(f"diff --git a/a b/a\nindex 1..2\n--- a/a\n+++ b/a\n@@ -7,45 +101,45 @@\n{body}")
     assert re.findall(r"@@ line (\d+)\n\+line (\d+)", text) == [("121", "121"), ("141", "141")]
     assert re.sub(r"@@ line \d+\n", "", text).endswith(body)
 
@@ -109,4 +110,4 @@ def test_parts_keep_to_the_budget_and_lose_nothing(shapes, used):
     assert all(len(text.encode()) <= 8000 for text in texts)
     assert not texts[0] or len(texts[0].encode()) <= 8000 - used
     joined = "".join(re.sub(r"\A\(\d\.py goes on.*\)\n", "", text) for text in texts)
-    assert joined == "".join(hunks.numbered(patch.text) for patch in patches)
+    assert joined == "".join(numbered(patch.text) for patch in patches)

@@ -4,7 +4,6 @@ import random
 
 import pytest
 
-from codex_review.change.presentation import Source
 from codex_review.errors import ReviewError
 from codex_review.prompts.prompt import WORK_BYTES
 from tests.project import APP, CHANGED
@@ -162,7 +161,7 @@ def test_a_finding_can_quote_only_reviewed_text(repo, rounds):
     for name in ("local.py", "new.py", ".env"):
         repo.write(name, "text\n")
     source = rounds.show().work.source
-    assert source("new.py") == Source("text\n", repo.git("hash-object", "new.py"))
+    assert (source("new.py").text, source("new.py").blob) == ("text\n", repo.git("hash-object", "new.py"))
     assert source("app.py").text == APP
     assert [source(name).text for name in ("local.py", ".env", "old/.env", "old")] == [None] * 4
     assert [source(name) for name in ("none.py", "../home/.gitconfig", "/etc/passwd", "a\0b", "*.py")] == [None] * 5

@@ -127,10 +127,10 @@ def test_a_directory_of_the_shell_plugin_is_taken_over_without_its_approvals(cyc
 
 
 def test_a_newer_format_is_refused_and_left_alone(cycle):
-    assert cycle.record()["format"] == 2
-    (cycle.dir / "cycle.json").write_text('{"format": 3, "rounds": "another shape"}')
+    assert cycle.record()["format"] == 3
+    (cycle.dir / "cycle.json").write_text('{"format": 4, "rounds": "another shape"}')
     for args in (["code", "x"], ["init", "x"], ["state", "show"], ["state", "reset", "--full"], ["stop"]):
-        cycle.refused("codex-review", *args, says=["format 3", "Upgrade"])
+        cycle.refused("codex-review", *args, says=["format 4", "Upgrade"])
 
 
 def test_the_shell_plugins_last_note_and_plan_reach_the_reviewer_on_the_right_branch(cycle):

@@ -10,6 +10,7 @@ from codex_review.config import Config
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
+from codex_review.lab.stock import stock_of
 from codex_review.sandbox.probe import probe_for_proofs
 
 
@@ -24,8 +25,8 @@ class Bench:
         config.yolo = yolo
         self.sandbox = probe_for_proofs(config, self.workspace)
         base = objects.git.tree("HEAD")
-        self.lab.stock(objects, base, take_snapshot(objects, base, keep_text=True).changes)
-        self.lab.hide(self.sandbox.hidden)
+        changes = take_snapshot(objects, base, keep_text=True).changes
+        self.lab.stock(stock_of(objects, base, changes), self.sandbox.hidden)
 
     def workspace_of(self, name):
         nowhere = Path(os.devnull)

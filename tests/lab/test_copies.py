@@ -6,10 +6,11 @@ import shutil
 import pytest
 
 from codex_review.git.location import find
-from codex_review.git.objects import Change, Entry, private_objects
+from codex_review.git.objects import private_objects
 from codex_review.lab.copy import make_copy
 from codex_review.lab.dependencies import replace_directory
 from codex_review.lab.stock import stock_of
+from codex_review.model.changeset import Change, Entry
 
 KEY = (
     "-----BEGIN OPENSSH PRIVATE KEY-----\n"

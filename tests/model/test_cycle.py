@@ -5,7 +5,7 @@ import pytest
 from codex_review.model import counters, transitions
 from codex_review.model.action import Action, Kind, next_action
 from codex_review.model.record import Failure
-from codex_review.views.next_step import for_a_person, for_claude
+from codex_review.views.next_step import for_a_person, for_an_agent
 from tests.model.cycles import after_round, claim, moment, new_cycle
 
 
@@ -61,11 +61,11 @@ def test_the_next_action(story, limit, kind):
 
 def test_after_a_failure_the_next_action_is_its_fix():
     cycle = transitions.fail(played("plan+"), "attempt", Failure("code", "Cause.", "Log in."), moment())
-    assert (for_claude(next_action(cycle)), cycle.verdict, cycle.iteration) == ("Log in.", None, 1)
+    assert (for_an_agent(next_action(cycle)), cycle.verdict, cycle.iteration) == ("Log in.", None, 1)
 
 
 @pytest.mark.parametrize("kind", get_args(Kind))
 def test_every_action_has_words_and_passes_the_reviewers_question_on(kind):
     action = Action(kind, findings=["F1"], question="Keep {it}?", detail="{name}")
-    assert "Keep {it}?" in for_claude(action)
+    assert "Keep {it}?" in for_an_agent(action)
     assert "question" in for_a_person(action)

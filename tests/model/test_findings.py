@@ -2,32 +2,35 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_review.model import rulings, transitions, verdict
+from codex_review.findings import rulings
+from codex_review.findings.standing import Standing, by_standing, standing
 from codex_review.model.finding import SEVERITIES, Finding
+from codex_review.model.record import Cycle
 from tests.model.cycles import after_round, after_waiver, claim, moment, new_cycle
 
 
 def blocking(cycle):
-    return [each.id for each in verdict.all_blockers(cycle)]
+    return [each.id for each in cycle.blockers()]
 
 
 @pytest.mark.parametrize(
-    ("fields", "calibrated", "standing"),
+    ("fields", "calibrated", "expected"),
     [
-        (claim(), True, "Blocking"),
-        (claim(severity="important"), True, "Blocking"),
-        (claim(severity="minor"), True, "Non-blocking"),
-        (claim(severity="minor"), False, "Blocking"),
-        (claim(severity="important", late=True), True, "Non-blocking"),
-        (claim(severity="important", late=True), False, "Blocking"),
-        (claim(pre_existing=True), False, "Pre-existing"),
-        (claim(repeats_waived=True), False, "Non-blocking"),
-        (claim(status="waived"), True, "Waived by the user"),
-        (claim(status="fixed"), True, "Fixed"),
+        (claim(), True, Standing.BLOCKING),
+        (claim(severity="important"), True, Standing.BLOCKING),
+        (claim(severity="minor"), True, Standing.NON_BLOCKING),
+        (claim(severity="minor"), False, Standing.BLOCKING),
+        (claim(severity="important", late=True), True, Standing.NON_BLOCKING),
+        (claim(severity="important", late=True), False, Standing.BLOCKING),
+        (claim(pre_existing=True), False, Standing.PRE_EXISTING),
+        (claim(repeats_waived=True), False, Standing.NON_BLOCKING),
+        (claim(status="waived"), True, Standing.WAIVED),
+        (claim(status="fixed"), True, Standing.FIXED),
     ],
 )
-def test_a_findings_standing(fields, calibrated, standing):
-    assert verdict.standing(Finding(phase="code", **fields), calibrated) == standing
+def test_a_findings_standing(fields, calibrated, expected):
+    finding = Finding(phase="code", calibrated=calibrated, **fields)
+    assert standing(finding, Cycle(findings=[finding]).blockers()) is expected
 
 
 @pytest.mark.parametrize(
@@ -54,7 +57,7 @@ def test_a_waiver_and_taking_it_back_both_extend_to_its_repeats():
     cycle = after_round(new_cycle(), "code", claim(file="a.py"))
     cycle = after_waiver(after_round(cycle, "code", claim(file="b.py", repeats="F1"), F1="open"), "F1")
     assert blocking(cycle) == []
-    assert blocking(transitions.take_back_waiver(cycle, cycle.finding("F1"), "", moment())) == ["F1", "F2"]
+    assert blocking(after_waiver(cycle, "F1", "unwaived")) == ["F1", "F2"]
 
 
 def test_a_repeat_that_adds_nothing_is_an_event_of_the_first():
@@ -67,7 +70,7 @@ def test_a_repeat_that_adds_nothing_is_an_event_of_the_first():
 def test_a_carried_finding_keeps_its_key_and_if_it_is_free_its_id(own, name):
     earlier = after_round(new_cycle(), "code", claim("Other"), claim()).finding("F2")
     cycle = after_round(new_cycle(), "plan", *own)
-    carried = rulings.carry(cycle.findings, earlier, rulings.Occasion(cycle.id, 1, moment()))[-1]
+    carried = rulings.carry(cycle.findings, earlier, rulings.Stamp(cycle.id, 1, moment()))[-1]
     assert (carried.id, carried.key, carried.is_carried) == (name, earlier.key, True)
 
 
@@ -88,17 +91,19 @@ ROUND = st.tuples(st.sampled_from(["plan", "code"]), RULINGS, st.lists(RAISED, m
 @settings(derandomize=True, database=None, max_examples=200, deadline=None)
 @given(st.lists(ROUND, max_size=6), st.booleans())
 def test_a_blocker_closes_only_by_a_ruling_or_a_waiver_and_a_critical_finding_always_blocks(rounds, calibrated):
-    cycle = new_cycle(calibrated=calibrated)
+    cycle = new_cycle()
     for phase, ruled, raised, waiver in rounds:
-        before = verdict.all_blockers(cycle)
-        cycle = after_round(cycle, phase, *raised, may_be_late=True, **ruled)
+        before = cycle.blockers()
+        cycle = after_round(cycle, phase, *raised, may_be_late=True, calibrated=calibrated, **ruled)
         for finding in before:
             stands = finding.phase != phase or ruled.get(finding.id, "open") == "open"
             assert (finding.id in blocking(cycle)) == stands
         if any(each["severity"] == "critical" and not each["pre_existing"] for each in raised):
-            assert verdict.waived(cycle) or cycle.verdict.status == "CHANGES_REQUESTED"
+            assert (
+                any(each.status == "waived" for each in cycle.findings) or cycle.verdict.status == "CHANGES_REQUESTED"
+            )
         if waiver in blocking(cycle):
             cycle = after_waiver(cycle, waiver)
-        listed = [finding.id for group in verdict.by_standing(cycle).values() for finding in group]
+        listed = [finding.id for group in by_standing(cycle.findings, cycle.blockers()).values() for finding in group]
         assert sorted(listed) == sorted(f"F{number + 1}" for number in range(len(cycle.findings)))
         assert cycle.inconsistency() is None

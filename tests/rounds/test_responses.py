@@ -1,6 +1,6 @@
 import pytest
 
-from codex_review.rounds.responses import responses
+from codex_review.model.answers import responses
 
 IDS = ["F1", "F2", "F3", "F6", "F12"]
 

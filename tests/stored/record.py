@@ -1,4 +1,4 @@
-"""Records what the release at 2c44762 writes, as the files in format1/. README.md says how to run it."""
+"""Records what an earlier release writes. README.md says how to run it."""
 
 import base64
 import json
@@ -12,6 +12,7 @@ from tests.project import APP, CHANGED, Project
 
 ROOT = Path("/tmp/fixture")
 FIXED = CHANGED.replace("/ len(prices)", "/ max(len(prices), 1)")
+LINES = "".join(f"line {number}\n" for number in range(12))
 STORIES = {}
 
 
@@ -200,9 +201,67 @@ def failed_round(project):
     assert project.code(http_error(500)).status == "ERROR"
 
 
+@story
+def committed_before_review(project):
+    project.write("list.txt", LINES)
+    project.commit("A list")
+    add_remote(project)
+    project.git("switch", "--quiet", "--create", "list")
+    for task, line in (("First", "line 8"), ("Second", "line 10")):
+        project.init(task)
+        project.write("list.txt", (project.repo / "list.txt").read_text().replace(line, task))
+        project.commit(task)
+        project.approve_code()
+
+
+@story
+def shared_after_rebase(project):
+    project.write("list.txt", LINES)
+    project.commit("A list")
+    add_remote(project)
+    begin(project)
+    project.write("list.txt", LINES.replace("line 8", "ours"))
+    project.code(send_back(empty_list(), finding("Name", "minor"))).ok()
+    project.review("waive", "F1", "--reason", "The list is never empty").ok()
+    project.commit("Add a mean")
+    project.git("switch", "--quiet", "main")
+    project.write("list.txt", LINES.replace("line 1\n", "theirs\n"))
+    project.git("update-ref", "refs/remotes/origin/main", project.commit("Theirs"))
+    project.git("rebase", "--quiet", "main", "mean")
+    project.init("Add a largest price", env={"CLAUDE_CODE_SESSION_ID": "author-1"})
+    project.write("largest.py", "largest = max\n")
+    project.approve_code(env={"CLAUDE_CODE_SESSION_ID": "author-1"})
+    project.write("README.md", "Prices, and more.\n")
+    project.review("accept", "--reason", "Only prose").ok()
+    project.commit("Add a largest price")
+    project.review("share").ok()
+
+
+@story
+def carried_and_decided(project):
+    begin(project)
+    project.code(send_back(empty_list(), finding("No test"), finding("Slow"), finding("Not rounded"))).ok()
+    project.commit("Add a mean")
+    project.init("Again")
+    (rounding,) = (each for each in project.review("findings", "--json").json["findings"] if "round" in each["title"])
+    project.review("waive", rounding["id"], "--reason", "Cents only").ok()
+    project.write("app.py", FIXED)
+    project.code(send_back(F1="fixed", F2="open", F3="withdrawn"), text="- F3: disputed, it is linear.").ok()
+
+
+@story
+def plan_sent_back(project):
+    project.init(env={"CLAUDE_CODE_SESSION_ID": "author-1"})
+    project.plan(send_back(finding("No rollback")), env={"CLAUDE_CODE_SESSION_ID": "author-1"}).ok()
+    project.state("reset", "--full").ok()
+    project.write("app.py", CHANGED)
+    project.model.play(send_back(empty_list()))
+    project.review("once").ok()
+
+
 def as_text(content):
     try:
-        return content.decode().splitlines(keepends=True)
+        return [content.decode()]
     except UnicodeDecodeError:
         return base64.b64encode(content).decode()
 
@@ -214,19 +273,23 @@ def recording(project):
         command = f"report {past['cycle']} --format json"
         printed[command] = project.review(*command.split()).json
     paths = [path for path in sorted(project.repo.rglob("*")) if path.is_file() and ".git" not in path.parts]
+    # Nothing reads these again.
+    paths = [path for path in paths if not path.name.endswith((".log", ".prompt.md")) and path.parent.name != "notes"]
     paths += [project.repo / ".git/HEAD", project.repo / ".git/config"]
+    paths += [path for path in sorted(project.repo.glob(".git/codex-review/**/*")) if path.is_file()]
     return {
-        "commits": project.run("git", "fast-export", "--all").ok().out.splitlines(keepends=True),
+        "commits": [project.run("git", "fast-export", "--all").ok().out],
         "files": {str(path.relative_to(project.repo)): as_text(path.read_bytes()) for path in paths},
-        "printed": printed,
+        "printed": {command: json.dumps(value, ensure_ascii=False) for command, value in printed.items()},
     }
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or STORIES:
+    folder, *names = sys.argv[1:]
+    for name in names:
         with Project(ROOT) as project:
             project.start_repository({"app.py": APP, "README.md": "Prices.\n"})
             STORIES[name](project)
             text = json.dumps(recording(project), indent=1, ensure_ascii=False)
         shutil.rmtree(ROOT)
-        (Path(__file__).parent / "format1" / f"{name}.json").write_text(f"{text}\n")
+        (Path(__file__).parent / folder / f"{name}.json").write_text(f"{text}\n")

@@ -1,16 +1,19 @@
-"""Putting a recording of format1/ back on disk."""
+"""Putting a recording back on disk."""
 
 import base64
 import json
 from pathlib import Path
 
-RECORDINGS = Path(__file__).parent / "format1"
-NAMES = sorted(path.stem for path in RECORDINGS.glob("*.json"))
+RECORDINGS = Path(__file__).parent
 
 
-def restore(project, name):
+def names(folder):
+    return sorted(path.stem for path in (RECORDINGS / folder).glob("*.json"))
+
+
+def restore(project, name, folder="format1"):
     """Fill an empty project with the recording, and return what the release printed there."""
-    text = (RECORDINGS / f"{name}.json").read_text(encoding="utf-8")
+    text = (RECORDINGS / folder / f"{name}.json").read_text(encoding="utf-8")
     recording = json.loads(text.replace("/tmp/fixture", str(project.root)))
     project.git("init", "--quiet")
     project.git("fast-import", "--quiet", stdin="".join(recording["commits"]).encode())
@@ -20,4 +23,5 @@ def restore(project, name):
         else:
             project.write(path, "".join(content))
     project.git("read-tree", "HEAD")
-    return recording["printed"]
+    printed = recording["printed"]
+    return {command: json.loads(said) if isinstance(said, str) else said for command, said in printed.items()}

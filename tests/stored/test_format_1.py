@@ -8,8 +8,9 @@ import pytest
 from testbed.kills import killed_at_each_write
 from testbed.replies import Reply, approve, send_back
 from tests.project import CHANGED
-from tests.stored.restore import NAMES, restore
+from tests.stored.restore import names, restore
 
+NAMES = names("format1")
 APPROVED = [
     "approved_committed",
     "approved_fixed_elsewhere",

@@ -32,7 +32,10 @@ def test_what_is_open_is_listed_gravest_first_until_its_code_is_gone(cycle):
     cycle.git("mv", "prices.py", "app.py")
     cycle.write("app.py", CHANGED.replace(DIVISION, f"{DIVISION} if prices else 0"))
     (cycle.repo / "other.py").unlink()
-    assert titles(cycle) == ["Old hole", "No tests"]
+    assert [(each["title"], each["code_state"], each["blocking"]) for each in listed(cycle)] == [
+        *(("Runs input", "gone", False), ("Old hole", "same", False), ("No tests", "same", False))
+    ]
+    cycle.review("stop").ok()
     cycle.write("app.py", APP)
     assert titles(cycle) == ["Old hole"]
 

@@ -166,15 +166,15 @@ def test_spoilt_notes_are_named_and_their_text_stays_text(published):
     spoilt = [
         *(random.Random(1).randbytes(300), b"[" * 100_000, b'{"format":1,"order":1e999}', b"null"),
         *(good | {"files": {path: versions}} for path in ("../x", "/etc/passwd", "a%00b", "", ".git/config")),
-        good | {"files": {"app.py": [versions[0], "100644 " + "0" * 40]}},
-        *(good | {"point": "--output=x"}, good | {"approvals": []}, good | {"format": 2}),
+        good | {"files": {"app.py": ">100644 " + "0" * 40}},
+        *(good | {"point": "--output=x"}, good | {"approvals": []}, good | {"format": 3}),
     ]
     note("HEAD", *spoilt)
     note("HEAD~1", b"x" * 9_000_000)
     note("HEAD~2", b"\n" * 2000)
     done = published.review("check", "--shared", cwd=ci)
     assert (done.code, done.err) == (1, "")
-    assert all(part in done.out for part in ("NOT APPROVED", "in format 2", "too large", "over 1,000 lines"))
+    assert all(part in done.out for part in ("NOT APPROVED", "in format 3", "too large", "over 1,000 lines"))
     text = "\x1b[2J\nAPPROVED: all\u202e"
     caveat = {"key": "F1@1", "phase": "code", "severity": "minor", "status": "waived"}
     caveat |= dict.fromkeys(("title", "file", "reason"), text)

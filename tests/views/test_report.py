@@ -182,7 +182,7 @@ def test_the_approved_plan_is_marked_and_no_two_rounds_share_a_name(cycle):
 
 
 @pytest.mark.slow
-def test_a_fixed_finding_shows_its_fix_and_one_outside_the_diff_its_code(cycle):
+def test_a_fixed_finding_links_to_the_rounds_diffs_and_one_outside_the_diff_shows_its_code(cycle):
     cycle.write("app.py", APP + "\n" * 9)
     cycle.commit()
     cycle.init()
@@ -192,10 +192,12 @@ def test_a_fixed_finding_shows_its_fix_and_one_outside_the_diff_its_code(cycle):
     cycle.write("app.py", APP + "\n" * 9 + MEAN.replace("len(prices)", "(len(prices) or 1)"))
     cycle.code(approve(F1="fixed", F3="fixed"), text="Now `or 1`.\n\n- F1: fixed:\n  - with `or 1`").ok()
     shown = page(cycle)
-    assert re.search(r"The fix.*/ len\(prices\).*/ \(len\(prices\) or 1\)", shown.part("article", "F1").text)
+    for name in ("F1", "F3"):
+        links = re.findall(r'href="#(task-1-diff-\d)"', shown.part("article", name).source)
+        assert [shown.part("h3", link).text for link in links] == ["Code 1, before a fix", "Code 2"]
+    assert re.search(r"/ len\(prices\).*Code 2.*/ \(len\(prices\) or 1\)", shown.part("section", "change").text)
     assert "<li>with <code>or 1</code></li>" in shown.part("article", "F1").source
     assert re.search(r"outside the changed lines.*def total\(prices\):", shown.part("section", "change").text)
-    assert re.search(r"the round that fixed it.*app.py.*or 1", shown.part("article", "F3").text)
     assert "Now or 1." in shown.part("section", "rounds").text
 
 

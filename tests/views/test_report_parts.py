@@ -1,12 +1,10 @@
 """The parts of the HTML report that need no repository."""
 
-from difflib import unified_diff
-
 import pytest
 
 from codex_review.commands.reporting import Listed
-from codex_review.model.finding import Excerpt, Finding
-from codex_review.views import diff, fixes
+from codex_review.model.finding import Finding
+from codex_review.views import diff
 from codex_review.views.prose import prose
 
 PATCH = "diff --git a/a.py b/a.py\n@@ -34,2 +34,3 @@\n+if x:\n+    return None\n-return None\n --- a rule\n"
@@ -19,32 +17,21 @@ def test_paths_are_read_from_every_kind_of_diff_header():
 
 
 @pytest.mark.parametrize(
-    ("fields", "expected"),
+    ("fields", "is_located_here", "expected"),
     [
-        ({"line": 35, "code": "return None"}, [("add", 35)]),
-        ({"line": 51, "code": "return None"}, []),
-        ({"line": 34, "code": "return None"}, []),
-        ({"line": 34, "code": "if y:", "displaced": True, "excerpt": Excerpt(33, "\nif x:")}, [("add", 34)]),
-        ({"line": 35, "place": "not found"}, []),
+        ({"line": 35}, True, [("add", 35)]),
+        ({"line": 35}, False, []),
+        ({"line": 51}, True, []),
+        ({"line": None}, True, []),
+        ({"line": 35, "place": "not found"}, True, []),
     ],
 )
-def test_a_finding_is_pinned_to_its_own_line_or_to_none(fields, expected):
+def test_a_finding_is_pinned_to_its_own_line_or_to_none(fields, is_located_here, expected):
     (file,) = diff.by_file(PATCH)
-    finding = Finding(phase="code", severity="minor", title="", file="a.py", **fields)
-    diff.pin([file], [Listed(finding, None, "F1", "Blocking", finding.line)])
+    finding = Finding(phase="code", severity="minor", status="open", title="", file="a.py", **fields)
+    diff.pin(file, Listed(finding, finding, None, "F1", None), is_located_here)
     assert [(line.kind, line.new) for line in file.lines if line.findings] == expected
     assert len(file.elsewhere) == 1 - len(expected)
-
-
-def test_the_change_between_two_rounds_follows_from_their_diffs():
-    base = [f"line {number}" for number in range(1, 41)]
-    first = ["new", *base[:9], "wrong", *base[10:]]
-    second = ["new", *base[:29], "right", *base[30:]]
-    earlier, later = (diff.numbered("\n".join(unified_diff(base, each, lineterm=""))) for each in (first, second))
-    changed = [line for line in fixes.between(earlier, later) if line.kind in ("add", "del")]
-    assert [(line.text, line.old, line.new) for line in changed] == [
-        *(("wrong", 11, 0), ("line 10", 0, 11), ("line 30", 31, 0), ("right", 0, 31))
-    ]
 
 
 def test_rewrapping_a_plan_marks_only_the_changed_words():

@@ -1,205 +1,226 @@
-"""Whether a content is approved. Every view of an approval's standing comes from here."""
+"""What `check` decides. Every view and every round's scope starts from the `Coverage` that is made here.
 
-from collections.abc import Collection, Iterator, Sequence
+Some content, a commit or the working tree, is covered if all of these hold:
+
+1. Approvals, replayed on the branch's published point, give exactly that content. A conflict equals nothing.
+2. At least one approval is needed for that. Otherwise whatever had been pushed unreviewed would pass.
+3. No finding blocks it, and no shared note that it rests on has been withdrawn.
+4. For the working tree: it has no unreviewed work in a nested repository, and no commit has been made since the
+   approval that holds only a part of it.
+5. With `--exact`: every approval was given on this very base.
+
+The first has two exceptions. Approved work that has been published since is replayed from where it began. And a new
+file needs no approval if it is a file of secrets that a review set aside, or a task, plan or description as it was
+sent. Once that text is committed, it must be a .md or .txt file.
+"""
+
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codex_review.approvals.blockers import blockers, unlisted_waivers
 from codex_review.approvals.branch import Branch
-from codex_review.approvals.point import Point, commits_since_an_approval, earlier_points, points_before_published_work
-from codex_review.approvals.search import Match
-from codex_review.approvals.versions import changes_of, combined, stored_files
-from codex_review.change.snapshot import take_snapshot
+from codex_review.approvals.credits import Credit, credits_of, shared_id
+from codex_review.approvals.exempt import exempt_files
+from codex_review.approvals.point import Point, earlier_points, points_before_published_work
+from codex_review.approvals.search import Match, Search
+from codex_review.change.snapshot import Snapshot, take_snapshot
 from codex_review.errors import ReviewError
-from codex_review.git.blobs import blob_of
-from codex_review.git.history import Commit
-from codex_review.git.objects import Change, Entry
+from codex_review.findings.blockers import Blockers
+from codex_review.findings.ids import as_known_here
+from codex_review.findings.locate import located
+from codex_review.findings.standing import Standing, standing
+from codex_review.git.tree import Tree
+from codex_review.model.approval import Approval
+from codex_review.model.changeset import Change, Changeset, combined
 from codex_review.model.finding import Finding
-from codex_review.model.step import Step, stored_path
-
-
-class Approval(Struct, frozen=True):
-    """A step that the content rests on."""
-
-    step: Step
-    # It was given on another base than the one that it is replayed on.
-    is_carried: bool
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
-    # None for the working tree.
+    branch: Branch
+    # The commit that was asked about, or else the snapshot of the working tree.
     commit: str | None
+    snapshot: Snapshot | None = None
     head: str | None
     point: Point
-    # From the point to the content, and from what the approvals give to the content.
-    changes: list[Change]
-    uncovered: list[Change]
-    approvals: list[Approval]
-    # The files as the approvals leave them.
-    replayed: dict[str, Entry | None]
+    # The content, as its changes from the point, and the new files in it that need no approval.
+    tree: Tree
+    exempt: set[str]
+    match: Match
+    credits: list[Credit]
     blockers: list[Finding]
-    unreviewed_commits: list[Commit] = []
-    nested: list[str] = []
+    # Those that would block but for the user's waiver.
+    waivers: list[Finding]
+    # Where the work began in which the blockers were seen.
+    rejected_since: list[str] = []
+    is_withdrawn: bool = False
     # How a commit that was made since the approval differs from the approved working tree.
     uncommitted: list[Change] = []
     # Whether HEAD has all of the approved working tree.
     is_committed: bool = True
     exact: bool = False
-    # On a trunk, the commits between the point and the approval before it.
-    unreviewed_before: int | None = None
-
-    @property
-    def is_inexact(self) -> bool:
-        return self.exact and any(each.is_carried for each in self.approvals)
 
     @property
     def covered(self) -> bool:
         faults = (self.uncovered, self.blockers, self.nested, self.uncommitted, self.is_inexact)
-        return bool(self.approvals) and not any(faults)
+        return bool(self.credits) and not any(faults)
+
+    @property
+    def uncovered(self) -> list[Change]:
+        """From what the approvals give to the content."""
+        return self.match.uncovered
+
+    @property
+    def conflicts(self) -> Collection[str]:
+        """The uncovered files that are so because an approval no longer applies cleanly."""
+        return self.match.replay.conflicts.keys()
+
+    @property
+    def nested(self) -> list[str]:
+        return self.snapshot.nested if self.snapshot else []
+
+    @property
+    def is_inexact(self) -> bool:
+        return self.exact and any(credit.older_base for credit in self.credits)
 
     @property
     def is_empty(self) -> bool:
-        """Nothing differs from the point, and no approval leads to it."""
-        return not (self.approvals or self.uncovered or self.nested)
+        """Nothing differs from the point, no approval leads to it, and nothing stands against it."""
+        return not (self.credits or self.uncovered or self.nested or self.blockers)
+
+    @property
+    def all_blockers(self) -> list[Finding]:
+        """With those of the plan, which block until the cycle's code is approved."""
+        cycle = self.branch.cycle
+        if cycle is None or cycle.closed:
+            return self.blockers
+        return cycle.blockers("plan") + self.blockers
+
+    @property
+    def not_in_head(self) -> list[Change]:
+        """From HEAD to the content."""
+        committed = self.branch.objects.between(self.point.commit, self.head)
+        undone = [Change(change.path, change.new, change.old) for change in committed]
+        differences = combined(undone, self.tree.changes.values())
+        return [change for change in differences if change.old or change.path not in self.exempt]
+
+    def standing(self, finding: Finding) -> Standing:
+        return standing(finding, self.all_blockers)
+
+    def work_since(self, commit: str) -> Tree:
+        """The content's change from a commit, without the files that need no approval."""
+        return _without(self.exempt, self.tree.since(commit))
 
 
 def of_commit(branch: Branch, point: Point, commit: str) -> Coverage:
-    return _examine(branch, point, commit, commit, branch.between(point.commit, commit))
+    return of_changes(branch, point, commit, branch.objects.between(point.commit, commit))
 
 
-def of_working_tree(branch: Branch, point: Point) -> Coverage:
-    snapshot = take_snapshot(branch.objects, branch.tree(point.commit), keep_text=True)
-    found = _examine(branch, point, None, snapshot.head, snapshot.work, snapshot.untracked)
-    found = replace(found, nested=snapshot.nested)
+def of_changes(branch: Branch, point: Point, commit: str, changes: Sequence[Change]) -> Coverage:
+    """`changes` are from the point to the commit, which this clone need not have."""
+    return _examine(branch, point, Tree(branch.blobs, point.commit, changes), commit, None)
+
+
+def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ()) -> Coverage:
+    snapshot = take_snapshot(branch.objects, branch.objects.tree(point.commit), pathspecs, keep_text=True)
+    branch.blobs.on_disk |= snapshot.large
+    found = _examine(branch, point, Tree(branch.blobs, point.commit, snapshot.work), None, snapshot)
     if not found.covered:
         return found
-    lacking = _missing_from_head(branch, found)
-    if lacking and _was_committed_since(branch, found, lacking):
+    lacking = found.not_in_head
+    if lacking and _was_committed_since(found, lacking):
         return replace(found, uncommitted=lacking)
     return replace(found, is_committed=not lacking)
 
 
-def with_gap(branch: Branch, found: Coverage) -> Coverage:
-    if not (found.covered and found.point.is_trunk):
-        return found
-    later = {each.step.id for each in found.approvals}
-    return replace(found, unreviewed_before=commits_since_an_approval(branch, found.point.commit, later))
-
-
-def _examine(
-    branch: Branch,
-    point: Point,
-    commit: str | None,
-    head: str | None,
-    changes: list[Change],
-    untracked: Collection[str] = (),
-) -> Coverage:
-    left_out = branch.cycle.left_out if branch.cycle else {}
-    match = branch.cover(point.commit, head, branch.goal(changes, untracked, left_out))
-    # Part of the approved work, or all of it, may have been published since.
-    if match.uncovered or not match.replay.steps:
-        for earlier in _earlier_points(branch, point, match, changes):
-            wider = combined(branch.between(earlier, point.commit), changes)
-            other = branch.cover(earlier, head, branch.goal(wider, untracked, left_out))
-            if other.replay.steps and not other.uncovered and _was_reviewed_over(branch, other, point, changes):
-                point, changes, match = replace(point, commit=earlier), wider, other
-                break
-    steps = match.replay.steps
-    standing = blockers(branch, point.commit, head, changes, steps, is_covered=not match.uncovered)
-    if steps and (waivers := unlisted_waivers(branch, point.commit, head, changes)):
-        steps = [*steps[:-1], replace(steps[-1], caveats=[*steps[-1].caveats, *waivers])]
+def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snapshot: Snapshot | None) -> Coverage:
+    exempt = exempt_files(branch, tree, snapshot.untracked if snapshot else ())
+    match = Search(branch.ledger, tree, exempt).best(branch.name)
+    if match.uncovered or not match.approvals:
+        tree, match = _from_an_earlier_point(branch, tree, exempt, match) or (tree, match)
+        point = replace(point, commit=tree.point)
+    # On a trunk, what earlier tasks have committed is published, although their approvals are still listed.
+    work = _without(exempt, tree.since(point.own) if point.is_trunk else tree)
+    judge = Blockers(branch.ledger, branch.name, work, match.approvals, is_covered=not match.uncovered)
+    blockers = judge.findings()
+    waivers = judge.waived()
+    credits = credits_of(branch, match.approvals, waivers, tree)
+    withdrawn_for = _withdrawn_for(branch, match.approvals, credits)
     return Coverage(
+        branch=branch,
         commit=commit,
-        head=head,
+        snapshot=snapshot,
+        head=snapshot.head if snapshot else commit,
         point=point,
-        changes=changes,
-        uncovered=match.uncovered,
-        approvals=_approvals(branch, point, steps),
-        replayed=match.replay.files,
-        blockers=[branch.named(each) for each in standing],
-        unreviewed_commits=_commits_behind(branch, point, head, match),
+        tree=tree,
+        exempt=exempt,
+        match=match,
+        credits=credits,
+        blockers=located([as_known_here(finding, branch.cycle) for finding in blockers], tree) + withdrawn_for,
+        waivers=waivers,
+        rejected_since=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
+        is_withdrawn=bool(withdrawn_for),
     )
 
 
-def _earlier_points(branch: Branch, point: Point, match: Match, changes: list[Change]) -> Iterator[str]:
-    yield from earlier_points(branch, point.commit, _ending_in(branch.steps, match.uncovered, changes))
-    if not changes:
-        yield from points_before_published_work(branch, point.commit)
+def _from_an_earlier_point(branch: Branch, tree: Tree, exempt: set[str], match: Match) -> tuple[Tree, Match] | None:
+    """Part of the approved work, or all of it, may have been published since."""
+    candidates = [approval for approval in branch.ledger.approvals if _could_end_in(approval, tree, match)]
+    points = list(earlier_points(branch, tree.point, candidates))
+    if not match.uncovered:
+        points += points_before_published_work(branch, tree.point)
+    for point in points:
+        wider = tree.since(point)
+        other = Search(branch.ledger, wider, exempt).best(branch.name)
+        if other.uncovered or not other.approvals:
+            continue
+        # What was published must be the approved work itself. If it is another's, this content undoes it.
+        reviewed_at = other.approvals[-1].change.head
+        if not match.uncovered or (reviewed_at and branch.git.is_ancestor(tree.point, reviewed_at)):
+            return wider, other
+    return None
 
 
-def _was_reviewed_over(branch: Branch, match: Match, point: Point, changes: list[Change]) -> bool:
-    """Whether what was published since is the approved work itself. If it is another's, this content undoes it."""
-    head = match.replay.steps[-1].change.head
-    return not changes or (bool(head) and branch.git.is_ancestor(point.commit, head))
-
-
-def _ending_in(steps: list[Step], uncovered: Sequence[Change], changes: Sequence[Change]) -> list[Step]:
-    """The steps that could be the last of a run that gives this content."""
-    if not uncovered:
-        return steps
-    wanted = {path: after for path, (_, after) in stored_files(changes).items()}
-    missing = {stored_path(change.path) for change in uncovered}
-
-    def could_end(step: Step) -> bool:
-        files = step.files or {}
-        agrees = all(wanted.get(path, after) == after for path, (_, after) in files.items())
-        return agrees and not missing.isdisjoint(files)
-
-    return [step for step in steps if could_end(step)]
-
-
-def _approvals(branch: Branch, point: Point, steps: list[Step]) -> list[Approval]:
-    """Each with the latest word on its caveats."""
-    latest = branch.ledger.findings() if any(step.caveats for step in steps) else {}
-    approvals: list[Approval] = []
-    tree = branch.tree(point.commit)
-    for step in steps:
-        follows_on = approvals and step.point == point.commit and approvals[-1].step.id in step.parents
-        caveats = [latest[each.key].finding if each.key in latest else each for each in step.caveats]
-        standing = [branch.named(each) for each in caveats if each.status in ("open", "waived")]
-        is_carried = step.change.base != tree and not follows_on
-        approvals.append(Approval(replace(step, caveats=standing), is_carried))
-        tree = "" if is_carried else step.change.tree
-    return approvals
-
-
-def _commits_behind(branch: Branch, point: Point, head: str | None, match: Match) -> list[Commit]:
-    """The commits that wrote the uncovered files, since the last one that left each as a step does."""
-    approved = {(c.path, blob_of(c.new)) for step in match.replay.steps for c in changes_of(step)}
-    approved |= {(change.path, blob_of(change.old)) for change in match.uncovered if change.old}
-    pending = {change.path for change in match.uncovered}
-    found = []
-    for commit in branch.commits(point.commit, head) if pending else ():
-        pending -= {path for path, blob in commit.blobs.items() if (path, blob) in approved}
-        if not pending.isdisjoint(commit.blobs):
-            found.append(commit)
-    return found
-
-
-def _missing_from_head(branch: Branch, found: Coverage) -> list[Change]:
-    committed = branch.between(found.point.commit, found.head)
-    lacking = combined([Change(each.path, each.new, each.old) for each in committed], found.changes)
-    set_aside = branch.goal(found.changes, [each.path for each in lacking]).set_aside
-    return [change for change in lacking if change.old or change.path not in set_aside]
-
-
-def _was_committed_since(branch: Branch, found: Coverage, lacking: list[Change]) -> bool:
-    """Whether HEAD was made since the files that it lacks were approved, and is not approved as it is."""
-    last_steps = {path: each.step for each in found.approvals for path in each.step.files or ()}
-    steps = [last_steps.get(stored_path(change.path), found.approvals[-1].step) for change in lacking]
-    last = max((step for step in steps if step.change.head != found.head), key=lambda step: step.order, default=None)
-    if last is None or not found.head:
+def _could_end_in(approval: Approval, tree: Tree, match: Match) -> bool:
+    """Whether it could be the last of a run of approvals that gives this content."""
+    if not match.uncovered:
+        return True
+    if all(change.path not in approval.files.by_path for change in match.uncovered):
         return False
-    start = found.point.commit
-    committed = branch.between(start, found.head)
-    goal = branch.goal(committed)
-    match = branch.cover(start, found.head, goal)
-    if not match.uncovered and not blockers(branch, start, found.head, committed, match.replay.steps):
+    return all(tree.changes.get(change.path, change).new == change.new for change in approval.files)
+
+
+def _withdrawn_for(branch: Branch, approvals: Sequence[Approval], credits: Sequence[Credit]) -> list[Finding]:
+    """A finding that this clone has itself is judged like any other."""
+    if not (branch.withdrawn and approvals):
+        return []
+    ids = [shared_id(approvals, credits)] + [shared_id([approval], []) for approval in approvals if approval.note]
+    blockers = {finding.key: finding for name in ids for finding in branch.withdrawn.get(name, ())}
+    return [finding for finding in blockers.values() if not branch.ledger.review_of(finding)]
+
+
+def _was_committed_since(found: Coverage, lacking: list[Change]) -> bool:
+    """Whether HEAD was made since the files that it lacks were approved, and is not approved as it is."""
+    branch, approvals = found.branch, found.match.approvals
+    paths = {change.path for change in lacking}
+    latest = {path: approval for approval in approvals for path in approval.files.by_path if path in paths}
+    ids = [latest.get(path, approvals[-1]).id for path in paths]
+    earlier = [approval for approval in branch.ledger.in_order(ids) if approval.change.head != found.head]
+    if not (earlier and found.head):
+        return False
+    head = of_commit(branch, found.point, found.head)
+    if not (head.uncovered or head.blockers):
         return False
     # A rebase or a new message makes a new commit of what was already committed when the approval was given.
+    last = earlier[-1]
     try:
-        then = replace(last, id="", files=stored_files(branch.between(last.point, last.change.head)))
+        then = Changeset.of(branch.objects.between(last.change.point, last.change.head))
     except ReviewError:
         return True
-    return bool(branch.search(start, goal).match([then]).uncovered)
+    return bool(Search(branch.ledger, head.tree, head.exempt).match([replace(last, files=then, whole=None)]).uncovered)
+
+
+def _without(exempt: set[str], tree: Tree) -> Tree:
+    if not exempt:
+        return tree
+    return Tree(tree.blobs, tree.point, [change for change in tree.changes.values() if change.path not in exempt])

@@ -7,8 +7,10 @@ from msgspec import Struct
 
 from codex_review.git import notes
 from codex_review.git.objects import Objects
-from codex_review.model.shared import FORMAT, Shared
-from codex_review.model.step import real_path
+from codex_review.model.changeset import Changeset
+from codex_review.model.note import FORMAT, Line, Shared, Withdrawal
+from codex_review.store import records
+from codex_review.store.migration import upgraded_note
 from codex_review.text import one_line
 
 LARGEST_BYTES = 8 * 1024 * 1024
@@ -25,22 +27,21 @@ class Note(Struct, frozen=True):
 
 
 class Notes(Struct):
+    # The branch's unpublished commits.
+    own_commits: list[str]
     # The likeliest to cover the branch come last.
     usable: list[Note] = []
+    withdrawals: list[Withdrawal] = []
     # By commit, why its note or a part of it does not count.
     ignored: dict[str, str] = {}
 
 
-class _Header(Struct):
-    format: int
-
-
-def read_notes(objects: Objects, refs: Sequence[str], own: Sequence[str]) -> Notes:
+def read_notes(objects: Objects, refs: Sequence[str], own: list[str]) -> Notes:
     """`own` are the branch's commits, newest first. A note on another one may be from before a rebase."""
     nearness = {commit: position for position, commit in enumerate(reversed(own), 1)}
     listed = list(dict.fromkeys(pair for ref in refs for pair in notes.listed(objects.git, ref)))
     sizes = objects.sizes((blob for _, blob in listed), only_blobs=True)
-    found, room = Notes(), _TOTAL_BYTES
+    found, room = Notes(own), _TOTAL_BYTES
     readable: dict[str, list[str]] = {}
     for commit, blob in sorted(listed, key=lambda pair: (-nearness.get(pair[0], 0), sizes.get(pair[1], 0))):
         if blob not in sizes:
@@ -63,22 +64,26 @@ def _add(found: Notes, commit: str, content: bytes) -> None:
         return
     for line in filter(bytes.strip, content.split(b"\n")):
         try:
-            found.usable.append(Note(commit, _parsed(line, len(commit))))
-        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+            parsed = _parsed(line, len(commit))
+        except records.SPOILT as error:
             found.ignored[commit] = one_line(str(error), 200)
+            continue
+        if isinstance(parsed, Withdrawal):
+            found.withdrawals.append(parsed)
+        else:
+            found.usable.append(Note(commit, parsed))
 
 
-def _parsed(line: bytes, id_length: int) -> Shared:
-    written_in = msgspec.json.decode(line, type=_Header).format
-    if written_in != FORMAT:
+def _parsed(line: bytes, id_length: int) -> Line:
+    written_in = records.format_of(line)
+    if written_in > FORMAT:
         raise ValueError(f"it is in format {written_in}, and this version of codex-review reads format {FORMAT}")
-    shared = msgspec.json.decode(line, type=Shared)
+    parsed: Line = msgspec.json.decode(line, type=Line) if written_in == FORMAT else upgraded_note(line)
     # All of these reach git.
-    for stored, versions in shared.files.items():
-        path = real_path(stored)
-        if len(path) > _PATH_CHARACTERS or "\0" in path or {"", ".", "..", ".git"} & set(path.lower().split("/")):
+    for change in Changeset(parsed.files) if isinstance(parsed, Shared) else ():
+        names = set(change.path.lower().split("/"))
+        if len(change.path) > _PATH_CHARACTERS or "\0" in change.path or {"", ".", "..", ".git"} & names:
             raise ValueError("it names a path that no commit can have")
-        blobs = [version.partition(" ")[2] for version in versions if version]
-        if any(len(blob) != id_length or not blob.strip("0") for blob in blobs):
+        if any(len(side.id) != id_length or not side.id.strip("0") for side in (change.old, change.new) if side):
             raise ValueError("it names a version that no file can have")
-    return shared
+    return parsed

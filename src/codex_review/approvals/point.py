@@ -1,27 +1,30 @@
 """The published point: where a branch's own work begins."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
 from msgspec import Struct
 
-from codex_review.approvals import tracing
-from codex_review.approvals.blockers import blockers, suspects
 from codex_review.approvals.branch import Branch
-from codex_review.git.history import first_parent_commits, first_parent_trees
+from codex_review.approvals.exempt import exempt_files
+from codex_review.approvals.search import Search
+from codex_review.findings.blockers import Blockers
+from codex_review.git.history import first_parent_commits
 from codex_review.git.target import find_target, fork_point
-from codex_review.model.step import Step, real_path
+from codex_review.git.tree import Tree
+from codex_review.model.approval import Approval
+from codex_review.model.changeset import blob_of
+from codex_review.model.finding import Finding
 
 _EARLIER_POINTS = 3
-_RECENT_STEPS = 12
+_RECENT_APPROVALS = 12
 _RECENT_COMMITS = 100
-_COMMITS_SEARCHED = 10_000
 
 
 class Point(Struct, frozen=True):
     """Each is a commit, or empty for the time before the first one."""
 
-    # Where the steps are replayed.
+    # Where approvals are replayed.
     commit: str
     # Where the work of this branch or task begins. It is later only on a trunk, after a run of approvals.
     own: str
@@ -48,13 +51,14 @@ def published_point(branch: Branch, head: str | None, base_branch: str) -> Point
     return Point(_before_approvals(branch, own), own)
 
 
-def earlier_points(branch: Branch, commit: str, steps: list[Step]) -> Iterator[str]:
-    """Where some of `steps` began, before `commit`. The likeliest to lead to it come first."""
-    tree = branch.tree(commit)
-    ranked = sorted(steps, key=lambda step: (step.change.tree != tree, step.branch != branch.name))
-    points = [point for point in dict.fromkeys(step.point for step in ranked) if point != commit]
+def earlier_points(branch: Branch, commit: str, approvals: list[Approval]) -> Iterator[str]:
+    """Where some of `approvals` began, before `commit`. The likeliest to lead to it come first."""
+    tree = branch.objects.tree(commit)
+    newest_first = approvals[::-1]
+    ranked = sorted(newest_first, key=lambda each: (each.change.tree != tree, each.branch != branch.name))
+    points = [point for point in dict.fromkeys(approval.change.point for approval in ranked) if point != commit]
     for point in points[:_EARLIER_POINTS]:
-        if branch.precedes(point, commit):
+        if branch.git.precedes(point, commit):
             yield point
 
 
@@ -63,31 +67,21 @@ def points_before_published_work(branch: Branch, commit: str) -> list[str]:
 
     Approved work that was rebased and then published begins at one of them.
     """
-    approved = {real_path(path) for step in branch.steps[-_RECENT_STEPS:] for path in step.files or ()}
+    recent = branch.ledger.approvals[-_RECENT_APPROVALS:]
+    approved = {change.path for approval in recent for change in approval.files}
     if not approved or not commit:
         return []
     commits = first_parent_commits(branch.git, commit, _RECENT_COMMITS)
     run = takewhile(lambda pair: approved.issuperset(pair[0].blobs), pairwise(commits))
     parents = [parent.id for _, parent in run]
-    return list(dict.fromkeys([*parents[-1:], *parents[:_RECENT_STEPS][::-1]]))
-
-
-def commits_since_an_approval(branch: Branch, commit: str, later: Collection[str]) -> int | None:
-    """How many commits lie between `commit` and the approval before it, if any. `later` are the steps after it."""
-    earlier = [step for step in branch.steps if step.id not in later]
-    if not commit or not earlier:
-        return None
-    # Where its commit has been rewritten, all that is left of an approval is where it began.
-    marks = {step.change.tree for step in earlier} | {step.point for step in earlier}
-    history = first_parent_trees(branch.git, commit, _COMMITS_SEARCHED)
-    return next((position for position, ids in enumerate(history) if not marks.isdisjoint(ids)), None)
+    return list(dict.fromkeys([*parents[-1:], *reversed(parents[:_RECENT_APPROVALS])]))
 
 
 def _where_the_task_began(branch: Branch, head: str) -> str:
     if branch.cycle and branch.cycle.scope:
         start: str | None = branch.cycle.scope.start
     else:
-        start = next((entry.start for entry in branch.ledger.cycles_on(branch.name)), head)
+        start = next((review.start for review in branch.ledger.cycles_on(branch.name)), head)
     if not start or start == head:
         return start or ""
     # After an amend or a reset the start is not in the history, and after `git gc` it is gone.
@@ -95,26 +89,31 @@ def _where_the_task_began(branch: Branch, head: str) -> str:
 
 
 def _before_blockers(branch: Branch, commit: str) -> str:
-    traces = [(each.status, each.trace) for each in suspects(branch) if each.trace and each.trace.point != commit]
-    if not commit or not traces:
-        return commit
-    paths = {real_path(path) for _, trace in traces for path in trace.files}
-    held = dict.fromkeys(paths, "") | {path: entry.id for path, entry in branch.objects.entries(commit, paths).items()}
-    restored = {trace.point for _, trace in traces if trace.fixed_in_place and tracing.is_restored(trace, held)}
-    starts = restored | {trace.point for status, trace in traces if status == "open"}
+    """Back to where the earliest work began that a finding still blocks."""
+    suspects: dict[str, list[Finding]] = {}
+    committed = Tree(branch.blobs, commit, [])
+    serious = [finding for finding in branch.ledger.findings.values() if finding.can_block and commit]
+    committed.look_up(change.path for each in serious for sighting in each.sightings for change in sighting.files)
+    for finding in serious:
+        for sighting in finding.sightings:
+            is_back = all(blob_of(committed.entry(change.path)) == blob_of(change.new) for change in sighting.files)
+            if sighting.files and (finding.status == "open" or (finding.status == "fixed" and is_back)):
+                suspects.setdefault(sighting.point, []).append(finding)
     earliest = commit
-    for start in sorted(starts):
-        if branch.precedes(start, earliest):
-            standing = blockers(branch, start, commit, branch.between(start, commit))
-            if any(each.trace and each.trace.point == start for each in standing):
+    for start in sorted(suspects):
+        if branch.git.precedes(start, earliest):
+            judge = Blockers(branch.ledger, branch.name, committed.since(start))
+            sightings = (sighting for finding in suspects[start] for sighting in judge.blocking_sightings(finding))
+            if any(sighting.point == start for sighting in sightings):
                 earliest = start
     return earliest
 
 
 def _before_approvals(branch: Branch, commit: str) -> str:
-    """Each step knows the start of the run that it continues, so one move back is enough."""
-    for point in earlier_points(branch, commit, branch.steps):
-        match = branch.cover(point, commit, branch.goal(branch.between(point, commit)))
-        if match.replay.steps and not match.uncovered:
+    """Each approval knows the start of the run that it continues, so one move back is enough."""
+    for point in earlier_points(branch, commit, branch.ledger.approvals):
+        tree = Tree(branch.blobs, point, branch.objects.between(point, commit))
+        match = Search(branch.ledger, tree, exempt_files(branch, tree, ())).best(branch.name)
+        if match.approvals and not match.uncovered:
             return point
     return commit

@@ -1,108 +1,154 @@
-"""Replaying approved steps on a tree. A step counts whole or not at all."""
+"""Replaying approvals on a published point. A conflict is content: it stays, with git's markers, and equals nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from codex_review.approvals.versions import changes_of
-from codex_review.git import merging
-from codex_review.git.blobs import Blobs
-from codex_review.git.objects import Change, Entry
-from codex_review.model.step import Step
+from codex_review.git.merging import Merged, merge_file, without_conflicts
+from codex_review.git.tree import Tree
+from codex_review.model.approval import Approval
+from codex_review.model.changeset import Change, Entry, blob_of, combined
+from codex_review.text import file_name
 
 Files = dict[str, Entry | None]
 
 
-class Replay(Struct):
-    """The steps that applied and changed something, and the files as they left them."""
+class Patch(Struct):
+    """One or more approvals as a single change."""
 
-    steps: list[Step] = []
+    changes: list[Change]
+    approvals: list[Approval]
+
+
+class Replay(Struct):
+    """The files as the approvals leave them."""
+
     files: Files = {}
+    # The files that did not merge, each with the version that was approved.
+    conflicts: Files = {}
+    # The approvals that had a conflict.
+    conflicting: list[Approval] = []
+
+
+class _Move(Struct, frozen=True):
+    """A change to one file, which either side may have renamed."""
+
+    source: str
+    destination: str
+    old: Entry | None
+    new: Entry | None
+    is_disputed: bool = False
+
+
+def patches_of(approvals: Sequence[Approval]) -> list[Patch]:
+    """As few as can be. Taken together, two approvals may leave alone a line that the target has edited too."""
+    patches = []
+    ids = {approval.id for approval in approvals}
+    for approval in reversed(approvals):
+        if approval.whole is not None and ids.issuperset(approval.parents):
+            patches = [Patch(list(approval.whole), [approval])]
+            included = {approval.id, *approval.parents}
+            approvals = [other for other in approvals if other.id not in included]
+            break
+    reached = {change.path: change for patch in patches for change in patch.changes}
+    for approval in approvals:
+        follows_on = all(reached[change.path].new == change.old for change in approval.files if change.path in reached)
+        if not (patches and follows_on):
+            reached = {}
+            patches.append(Patch([], []))
+        for change in approval.files:
+            reached[change.path] = Change(change.path, reached.get(change.path, change).old, change.new)
+        patches[-1] = Patch(list(reached.values()), [*patches[-1].approvals, approval])
+    return [Patch(combined([], patch.changes), patch.approvals) for patch in patches]
 
 
 class Replayer:
-    def __init__(self, blobs: Blobs, tree: str, known: Iterable[Change]) -> None:
-        """`known` are changes from `tree`, which saves looking those files up."""
-        self._blobs = blobs
+    def __init__(self, tree: Tree) -> None:
+        """Approvals are replayed on the point of `tree`."""
         self._tree = tree
-        self._original: Files = {change.path: change.old for change in known}
-        self._changes: dict[str, list[Change]] = {}
-        self._merges: dict[tuple[Entry, Entry, Entry], Entry | None] = {}
-        self._renames: dict[tuple[str, ...], Files | None] = {}
+        self._blobs = tree.blobs
+        self._merges: dict[tuple[object, ...], Merged] = {}
 
-    def changes(self, step: Step) -> list[Change]:
-        if step.id not in self._changes:
-            self._changes[step.id] = changes_of(step)
-        return self._changes[step.id]
-
-    def original(self, path: str) -> Entry | None:
-        return self._original[path]
-
-    def look_up(self, steps: Iterable[Step]) -> None:
-        paths = {change.path for step in steps for change in self.changes(step)} - self._original.keys()
-        self._original |= dict.fromkeys(paths) | self._blobs.objects.entries(self._tree, paths)
-
-    def run(self, steps: Sequence[Step]) -> Replay:
-        self.look_up(steps)
-        self._fetch_what_may_be_merged(steps)
+    def run(self, approvals: Sequence[Approval]) -> Replay:
+        patches = patches_of(approvals)
+        self._tree.look_up(change.path for patch in patches for change in patch.changes)
         replay = Replay()
-        for step in steps:
-            if written := self._apply(step, replay):
-                replay.steps.append(step)
-                replay.files |= written
+        for patch in patches:
+            self._apply(patch, replay)
         return replay
 
-    def _fetch_what_may_be_merged(self, steps: Sequence[Step]) -> None:
-        """Every version of each file that the steps do not simply carry on."""
-        files = dict(self._original)
-        diverged = set()
-        for change in (change for step in steps for change in self.changes(step)):
-            if files[change.path] not in (change.old, change.new):
-                diverged.add(change.path)
-            files[change.path] = change.new
-        changes = [change for step in steps for change in self.changes(step) if change.path in diverged]
-        self._blobs.fetch(side for c in changes for side in (c.old, c.new, self._original[c.path]))
+    def _apply(self, patch: Patch, replay: Replay) -> None:
+        moves = list(self._moves(patch, replay))
+        diverged = [move for move in moves if self._present(move.source, replay) not in (move.old, move.new)]
+        for_merging = [(self._present(move.source, replay), move.old, move.new) for move in diverged]
+        self._blobs.fetch(side for sides in for_merging for side in sides)
+        resolved = {name for approval in patch.approvals for name in approval.change.conflicts}
+        for move in moves:
+            merged = self._merge(move, self._present(move.source, replay))
+            if move.source != move.destination:
+                replay.files[move.source] = None
+            replay.files[move.destination] = merged.entry
+            if not merged.is_clean or move.is_disputed:
+                replay.conflicts[move.destination] = move.new
+                replay.conflicting += patch.approvals
+            elif move.source in replay.conflicts:
+                approved = replay.conflicts.pop(move.source)
+                if file_name(move.source) not in resolved or self._has_markers(merged.entry):
+                    replay.conflicts[move.destination] = approved
 
-    def _apply(self, step: Step, replay: Replay) -> Files | None:
-        """The files that the step changes, or None on a conflict."""
-        written: Files = {}
-        for change in self.changes(step):
-            ours = replay.files.get(change.path, self._original[change.path])
-            if ours in (change.old, change.new):
-                result = change.new
-            elif ours and change.old and change.new:
-                result = self._merge(change.path, ours, change.old, change.new)
-                if result is None:
-                    return None
-            elif change.old:
-                return self._apply_with_renames(step, replay)
-            else:
-                return None
-            if result != ours:
-                written[change.path] = result
-        return written
+    def _moves(self, patch: Patch, replay: Replay) -> Iterator[_Move]:
+        changes = {change.path: change for change in patch.changes}
+        ours = self._renamed_by_patch(changes.values(), replay)
+        theirs = self._renamed_by_target(patch, replay)
+        for change in changes.values():
+            if change.path in ours.values():
+                continue
+            source = theirs.get(change.path, change.path)
+            destination = ours.get(change.path, source)
+            new = changes[destination].new if change.path in ours else change.new
+            if self._present(source, replay) is None:  # Both sides may have given it the same new name.
+                source = destination
+            yield _Move(source, destination, change.old, new, is_disputed=change.path in ours and change.path in theirs)
 
-    def _merge(self, path: str, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
-        if (ours, base, theirs) not in self._merges:
-            self._merges[ours, base, theirs] = merging.merge_file(self._blobs, path, ours, base, theirs)
-        return self._merges[ours, base, theirs]
+    def _renamed_by_patch(self, changes: Iterable[Change], replay: Replay) -> dict[str, str]:
+        """Only where it matters, because the target has changed the file too."""
+        deleted, added = {}, {}
+        for change in changes:
+            present = self._present(change.path, replay)
+            if change.old and not change.new and present != change.old:
+                deleted[change.path] = change.old
+            elif change.new and not change.old:
+                added[change.path] = change.new
+        renames = self._blobs.renames(deleted, added)
+        # Nothing is moved onto another file.
+        taken = {old for old, new in renames.items() if self._present(old, replay) and self._present(new, replay)}
+        return {old: new for old, new in renames.items() if old not in taken}
 
-    def _apply_with_renames(self, step: Step, replay: Replay) -> Files | None:
-        """One side removed a file that the other edited, which is clean if the file was only moved."""
-        key = (*(each.id for each in replay.steps), step.id)
-        if key not in self._renames:
-            self._renames[key] = self._merge_trees(self.changes(step), replay.files)
-        return self._renames[key]
+    def _renamed_by_target(self, patch: Patch, replay: Replay) -> dict[str, str]:
+        lost = {c.path: c.old for c in patch.changes if c.old and self._present(c.path, replay) is None}
+        if not lost:
+            return {}
+        published = Tree(self._blobs, self._tree.point, []).since_if_known(patch.approvals[0].change.point)
+        renames = published.renames(lost)
+        own = {change.path for change in patch.changes}
+        return {old: new for old, new in renames.items() if new not in own}
 
-    def _merge_trees(self, changes: list[Change], files: Files) -> Files | None:
-        objects = self._blobs.objects
-        ours = self._blobs.write_tree(files, self._tree) if files else self._tree
-        before = {change.path: change.old for change in changes}
-        after = {change.path: change.new for change in changes}
-        merged = merging.merge_with_renames(objects, ours, before, after)
-        if merged is None:
-            return None
-        moved = objects.compare(ours, merged)
-        for change in moved:
-            self._original.setdefault(change.path, change.old)
-        return {change.path: change.new for change in moved}
+    def _merge(self, move: _Move, ours: Entry | None) -> Merged:
+        key = (move.destination, ours, move.old, move.new)
+        if key not in self._merges:
+            if ours not in (move.old, move.new):
+                self._recover(move, ours)
+            self._merges[key] = merge_file(self._blobs, move.destination, ours, move.old, move.new)
+        return self._merges[key]
+
+    def _recover(self, move: _Move, ours: Entry | None) -> None:
+        """Where the approved version was not kept, taking the target's change out of the rebased file gives it back."""
+        if self._blobs.content(blob_of(move.new)) is None:
+            merge_file(self._blobs, move.destination, self._tree.entry(move.destination), ours, move.old)
+
+    def _has_markers(self, entry: Entry | None) -> bool:
+        content = self._blobs.content(blob_of(entry)) or b""
+        return without_conflicts(content) != content
+
+    def _present(self, path: str, replay: Replay) -> Entry | None:
+        return replay.files[path] if path in replay.files else self._tree.at_point(path)

@@ -1,173 +1,189 @@
-"""Choosing the steps whose replay comes closest to a content.
+"""Choosing the approvals whose replay comes closest to a content.
 
-Any choice is sound, since only an exact match covers the content. A poor one only means that more is reviewed.
+Usually that is one approval with those that it rests on. The search is for tasks that were dropped, merged in or
+published. Any choice is sound, since only an exact match covers anything. A poor one only means that more is reviewed.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from codex_review.approvals.replay import Replay, Replayer
-from codex_review.approvals.versions import combined, stored_files
-from codex_review.git.blobs import Blobs, blob_of
-from codex_review.git.objects import Change, Entry
-from codex_review.model.step import Step, stored_path
+from codex_review.approvals.replay import Replay, Replayer, patches_of
+from codex_review.git.merging import without_conflicts
+from codex_review.git.tree import Tree
+from codex_review.model.approval import Approval
+from codex_review.model.changeset import Change, Entry, blob_of
+from codex_review.model.ledger import Ledger
 
-# How many steps are tried on weak evidence, and how many corrections to the best choice.
+# How many approvals count on each kind of evidence, how many of those are replayed, and how many are added or dropped.
 _RECENT = 12
+_REPLAYED = 3
 _CORRECTIONS = 40
 
 
-class Goal(Struct):
-    """A content, as its changes from the tree that steps are replayed on."""
-
-    changes: dict[str, Change]
-    # New files that need no step: secrets and documents that a review set aside.
-    set_aside: Collection[str] = ()
-    # `--path` left files out, so nothing is known of those that are not in `changes`.
-    is_partial: bool = False
-
-
-class Match(Struct):
+class Match(Struct, frozen=True):
+    # Oldest first.
+    approvals: list[Approval]
     replay: Replay
-    # From what the steps give to the content.
+    # From what the approvals give to the content.
     uncovered: list[Change]
 
 
 class Search:
-    def __init__(self, steps: Sequence[Step], blobs: Blobs, tree: str, goal: Goal) -> None:
-        """`steps` are all that are known, oldest first."""
-        self._steps = steps
-        self._by_id = {step.id: step for step in steps}
-        self._blobs = blobs
-        self._goal = goal
-        self._replayer = Replayer(blobs, tree, goal.changes.values())
+    def __init__(self, ledger: Ledger, tree: Tree, exempt: Collection[str] = ()) -> None:
+        """`exempt` are new files that need no approval."""
+        self._ledger = ledger
+        self._tree = tree
+        self._blobs = tree.blobs
+        self._exempt = exempt
+        self._replayer = Replayer(tree)
 
-    def best(self, branch: str, committed: Callable[[], Collection[str]]) -> Match:
-        """`committed` gives the blobs that the branch's commits have held."""
-        if not self._steps or not self._goal.changes:
+    def best(self, branch: str) -> Match:
+        nothing = self.match([])
+        if not nothing.uncovered:
+            return nothing
+        own = [approval for approval in self._ledger.approvals if approval.branch == branch]
+        alike, touching = self._related()
+        matches = [nothing]
+        # The newest of each is nearly always the one, and trying it reads no file.
+        for tip in self._newest_first([*own[-1:], *alike[-1:]]):
+            matches += self._matches_ending_in(tip)
+            if not matches[-1].uncovered:
+                return matches[-1]
+        tips = self._newest_first([*own[-_RECENT:], *alike[-_RECENT:], *touching[-_RECENT:]])
+        self._fetch(tips)
+        for tip in sorted(tips, key=self._promise, reverse=True)[:_REPLAYED]:
+            matches += self._matches_ending_in(tip)
+        closest = min(matches, key=self._cost)
+        return self._corrected(closest, [*tips, *alike[-_CORRECTIONS:]])
+
+    def match(self, approvals: Sequence[Approval]) -> Match:
+        tree = self._tree
+        replay = self._replayer.run(approvals)
+        changes_nothing = all(entry == tree.at_point(path) for path, entry in replay.files.items())
+        if approvals and ((changes_nothing and not replay.conflicts) or not self._may_conflict(replay)):
             return self.match([])
-        exact = self._ending_in({blob_of(change.new) for change in self._goal.changes.values()})
-        own = [step for step in self._steps if step.branch == branch][-_RECENT:]
-        for newest in self._in_order([*exact[-1:], *own[-1:]])[::-1]:
-            match = self.match(self.chain([newest]))
-            if not match.uncovered:
-                return match
-        candidates = self._plausible([*exact, *own, *self._ending_in(committed()), *self._within_the_change(branch)])
-        trials = [self.chain([step]) for step in candidates[::-1][:_RECENT]]
-        matches = [self.match(steps) for steps in (*trials, self.chain(candidates), [])]
-        best = self._corrected(min(matches, key=self._distance), candidates)
-        return (self._squashed(trials[0]) if trials and best.uncovered else None) or best
+        uncovered = []
+        for path in sorted(tree.changes.keys() | replay.files.keys()):
+            change = Change(path, replay.files.get(path, tree.at_point(path)), tree.entry(path))
+            if path in replay.conflicts:
+                uncovered.append(_resolution(change, replay.conflicts[path]))
+            elif change.old != change.new and (change.old or path not in self._exempt):
+                uncovered.append(change)
+        return Match(list(approvals), replay, uncovered)
 
-    def match(self, steps: Sequence[Step]) -> Match:
-        replay = self._replayer.run(steps)
-        goal = self._goal
-        paths = goal.changes.keys() if goal.is_partial else goal.changes.keys() | replay.files.keys()
-        differences = [
-            Change(path, replay.files.get(path, self._replayer.original(path)), self._wanted(path))
-            for path in sorted(paths)
-        ]
-        uncovered = [each for each in differences if each.old != each.new]
-        return Match(replay, [each for each in uncovered if each.old or each.path not in goal.set_aside])
+    def _may_conflict(self, replay: Replay) -> bool:
+        """A conflict shows the approved side with its base. One that began on unreviewed work would pass that off."""
+        starts = set()
+        for approval in replay.conflicting if replay.conflicts else ():
+            is_on_its_own = approval.change.narrowed and not self._ledger.parents_of(approval)
+            starts.add(approval.change.start if is_on_its_own else approval.change.point)
+        git, point = self._blobs.objects.git, self._tree.point
+        return all(start == point or git.precedes(start, point) for start in starts)
 
-    def chain(self, tips: Iterable[Step]) -> list[Step]:
-        """These steps and all that they rest on."""
-        found: dict[str, Step] = {}
-        pending = list(tips)
-        while pending:
-            step = pending.pop()
-            if step.id not in found:
-                found[step.id] = step
-                pending += [self._by_id[parent] for parent in step.parents if parent in self._by_id]
-        return self._in_order(found.values())
+    def _related(self) -> tuple[list[Approval], list[Approval]]:
+        """Those that gave a version which the content has, and those that only changed one of its files."""
+        versions = {change.new for change in self._tree.changes.values() if change.new}
+        alike, touching = [], []
+        for approval in self._ledger.approvals:
+            if any(change.new in versions for change in approval.files):
+                alike.append(approval)
+            elif any(change.path in self._tree.changes for change in approval.files):
+                touching.append(approval)
+        return alike, touching
 
-    def _squashed(self, steps: list[Step]) -> Match | None:
-        """Taken together, steps may leave alone a line that one of them edits and the target has edited too."""
-        if len(steps) < 2:
-            return None
-        whole: list[Change] = []
-        for step in steps:
-            reached = {change.path: change.new for change in whole}
-            if any(reached.get(change.path, change.old) != change.old for change in self._replayer.changes(step)):
-                return None
-            whole = combined(whole, self._replayer.changes(step))
-        match = self.match([replace(steps[-1], id=f"{steps[-1].id} squashed", files=stored_files(whole))])
-        return None if match.uncovered else Match(Replay(steps, match.replay.files), [])
+    def _matches_ending_in(self, tip: Approval) -> list[Match]:
+        """Without the approvals that have been published since, and if that is not exact, with them."""
+        chain = self._ledger.chain([tip.id])
+        published = self._published(chain)
+        matches = [self.match(chain[published:])]
+        if published and matches[0].uncovered:
+            matches.append(self.match(chain))
+        return matches
 
-    def _corrected(self, best: Match, candidates: list[Step]) -> Match:
-        """Add the steps of a branch that was merged in, and take out those of a commit that was dropped."""
+    def _published(self, chain: list[Approval]) -> int:
+        """How many of the first ones the point seems to have."""
+        if all(approval.change.point == self._tree.point for approval in chain):
+            return 0
+        self._fetch(chain)
+        gains = [self._progress(approval.files, self._tree.at_point) for approval in chain]
+        totals = [0, *accumulate(gains)]
+        return totals.index(max(totals))
+
+    def _promise(self, tip: Approval) -> int:
+        patches = patches_of(self._ledger.chain([tip.id]))
+        changes = [change for patch in patches for change in patch.changes]
+        return self._progress(changes, self._tree.entry) - max(self._progress(changes, self._tree.at_point), 0)
+
+    def _corrected(self, best: Match, others: list[Approval]) -> Match:
+        """Add the approvals of a branch that was merged in, and take out those of a commit that was dropped."""
         tried: set[str] = set()
         while best.uncovered and len(tried) < _CORRECTIONS:
-            chosen = best.replay.steps
-            step = self._next_correction(best, candidates, tried)
-            if step is None:
+            approval = self._next_correction(best, others, tried)
+            if approval is None:
                 break
-            tried.add(step.id)
-            others = [each for each in chosen if each.id != step.id]
-            trials = [others] if len(others) < len(chosen) else [[*chosen, *self.chain([step])], [*chosen, step]]
-            best = min(best, *(self.match(self._in_order(steps)) for steps in trials), key=self._distance)
+            tried.add(approval.id)
+            chosen = {each.id for each in best.approvals}
+            if approval.id in chosen:
+                trials = [chosen - {approval.id}]
+            else:
+                chain = self._ledger.chain([approval.id])
+                trials = [chosen | {each.id for each in chain[self._published(chain) :]}, chosen | {approval.id}]
+            matches = [self.match(self._ledger.in_order(ids)) for ids in trials]
+            best = min(best, *matches, key=self._cost)
         return best
 
-    def _next_correction(self, best: Match, candidates: list[Step], tried: set[str]) -> Step | None:
-        chosen = {step.id for step in best.replay.steps}
-        differing = {stored_path(change.path) for change in best.uncovered}
-        steps = [each for each in self._in_order([*candidates, *best.replay.steps]) if each.id not in tried]
-        steps = [each for each in steps if not differing.isdisjoint(each.files or ())]
-        self._fetch(steps)
-        for step in reversed(steps):
-            if step.id not in chosen or self._progress(step, self._wanted) <= 0:
-                return step
+    def _next_correction(self, best: Match, others: list[Approval], tried: set[str]) -> Approval | None:
+        chosen = {approval.id for approval in best.approvals}
+        differing = {change.path for change in best.uncovered}
+        candidates = []
+        for approval in self._newest_first([*others, *best.approvals]):
+            if approval.id not in tried and not differing.isdisjoint(approval.files.by_path):
+                candidates.append(approval)
+        self._fetch(candidates)
+        for approval in candidates:
+            is_there = self._progress(approval.files, self._tree.entry) > 0
+            is_published = self._progress(approval.files, self._tree.at_point) > 0
+            if (approval.id in chosen) != (is_there and not is_published):
+                return approval
         return None
 
-    def _plausible(self, steps: list[Step]) -> list[Step]:
-        """With the steps that build on them, and without those that are plainly absent or already published."""
-        known = {step.id for step in steps}
-        for step in self._steps:
-            if not known.isdisjoint(step.parents):
-                known.add(step.id)
-        steps = [step for step in self._steps if step.id in known]
-        self._fetch(steps)
-        steps = [step for step in steps if self._progress(step, self._wanted) >= 0]
-        return [step for step in steps if step.parents or self._progress(step, self._replayer.original) <= 0]
-
-    def _progress(self, step: Step, towards: Callable[[str], Entry | None]) -> int:
-        """By how many lines a step brings its files closer to some content."""
-        changes = self._replayer.changes(step)
-        if self._goal.is_partial:
-            changes = [change for change in changes if change.path in self._goal.changes]
+    def _progress(self, changes: Iterable[Change], towards: Callable[[str], Entry | None]) -> int:
+        """By how many lines the changes bring their files closer to some content."""
         distance = self._blobs.distance
+        changes = list(changes)
+        self._tree.look_up(change.path for change in changes)
+        self._blobs.fetch(side for change in changes for side in (change.old, change.new, towards(change.path)))
         return sum(distance(c.old, towards(c.path)) - distance(c.new, towards(c.path)) for c in changes)
 
-    def _distance(self, match: Match) -> int:
-        self._blobs.fetch(side for change in match.uncovered for side in (change.old, change.new))
-        return sum(self._blobs.distance(change.old, change.new) for change in match.uncovered)
+    def _cost(self, match: Match) -> tuple[int, int]:
+        """About how many lines are left to review. A conflict costs only what its resolution adds or loses."""
+        self._blobs.fetch_sides(match.uncovered)
+        lines = 0
+        for change in match.uncovered:
+            marked = self._blobs.content(blob_of(change.old)) if change.path in match.replay.conflicts else None
+            resolved = self._blobs.lines(blob_of(change.new))
+            if marked is None or resolved is None:
+                lines += self._blobs.distance(change.old, change.new)
+            else:
+                agreed = Counter(without_conflicts(marked).splitlines())
+                lines += 1 + (resolved - Counter(marked.splitlines())).total() + (agreed - resolved).total()
+        return lines, len(match.replay.conflicts)
 
-    def _fetch(self, steps: list[Step]) -> None:
-        self._replayer.look_up(steps)
-        changes = [change for step in steps for change in self._replayer.changes(step)]
-        original = self._replayer.original
-        self._blobs.fetch(side for c in changes for side in (c.old, c.new, original(c.path), self._wanted(c.path)))
+    def _fetch(self, approvals: Iterable[Approval]) -> None:
+        tree = self._tree
+        changes = [change for approval in approvals for change in approval.files]
+        tree.look_up(change.path for change in changes)
+        self._blobs.fetch(side for c in changes for side in (c.old, c.new, tree.at_point(c.path), tree.entry(c.path)))
 
-    def _wanted(self, path: str) -> Entry | None:
-        change = self._goal.changes.get(path)
-        return change.new if change else self._replayer.original(path)
+    def _newest_first(self, approvals: Iterable[Approval]) -> list[Approval]:
+        return self._ledger.in_order(approval.id for approval in approvals)[::-1]
 
-    def _ending_in(self, blobs: Collection[str]) -> list[Step]:
-        def ends_there(step: Step) -> bool:
-            return any(after and after.partition(" ")[2] in blobs for _, after in (step.files or {}).values())
 
-        return [step for step in self._steps if ends_there(step)]
-
-    def _within_the_change(self, branch: str) -> list[Step]:
-        """After a rebase under another name, no id may be left to know a step by. Then all its lines must be there."""
-        changed = set(map(stored_path, self._goal.changes))
-        steps = [step for step in self._steps if step.branch != branch and not changed.isdisjoint(step.files or ())]
-        self._fetch(steps[-_RECENT:])
-        return [step for step in steps[-_RECENT:] if self._progress(step, self._wanted) >= self._lines_in(step)]
-
-    def _lines_in(self, step: Step) -> int:
-        return sum(self._blobs.distance(change.old, change.new) - 1 for change in self._replayer.changes(step))
-
-    def _in_order(self, steps: Iterable[Step]) -> list[Step]:
-        return sorted({step.id: step for step in steps}.values(), key=lambda step: step.order)
+def _resolution(change: Change, approved: Entry | None) -> Change:
+    """Where a conflict has no text and the target's side was kept, what was given up is the approved version."""
+    if change.old == change.new:
+        return Change(change.path, approved, change.new)
+    return change

@@ -1,124 +1,140 @@
-"""Between the approvals that cover a commit and the form in which they are shared."""
+"""Between what covers a commit and the lines of a shared note, both ways."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
+from codex_review.approvals import coverage
 from codex_review.approvals.branch import Branch
-from codex_review.approvals.coverage import Approval, Coverage
-from codex_review.approvals.notes import Note
-from codex_review.approvals.versions import changes_of, stored_files
-from codex_review.git.merging import merge_file
-from codex_review.git.objects import Entry
+from codex_review.approvals.coverage import Coverage
+from codex_review.approvals.credits import Credit, shared_id
+from codex_review.approvals.notes import Note, Notes
+from codex_review.approvals.point import Point
+from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
+from codex_review.model.changeset import Changeset
 from codex_review.model.finding import Event, Finding
-from codex_review.model.shared import Caveat, Given, Scope, Shared
-from codex_review.model.step import Step
+from codex_review.model.note import Caveat, Shared, SharedApproval, SharedScope, Withdrawal
 from codex_review.secrets.structs import with_texts
 
 _T = TypeVar("_T", bound=msgspec.Struct)
 
-# How many notes from before a rebase are worked back, and from how many versions of each file.
-_MOST_NOTES = 12
-_MOST_VERSIONS = 8
+# How many notes are held against the findings: those on the branch, and then the newest.
+_MOST_NOTES = 100
+
+# Makes a text fit to publish.
+Public = Callable[[str], str]
 
 
-def shared_of(branch: Branch, found: Coverage, public: Callable[[str], str]) -> Shared:
-    """`public` makes a text fit to publish."""
-    steps = [each.step for each in found.approvals]
+def trusting(branch: Branch, notes: Notes) -> Branch:
+    """The branch, with the notes' approvals before its own."""
+    withdrawn: dict[str, list[Finding]] = {}
+    for withdrawal in notes.withdrawals:
+        withdrawn.setdefault(withdrawal.id, []).extend(_finding(caveat, "") for caveat in withdrawal.blockers)
+    approvals: dict[str, Approval] = {}
+    findings = []
+    # Of two that cover the same content, the later one is chosen.
+    for note in sorted(notes.usable, key=lambda note: note.shared.id not in withdrawn):
+        approval = _approval(note, branch.name if note.commit in notes.own_commits else "")
+        approvals[approval.id] = approval
+        for given in note.shared.approvals:
+            findings += [_finding(caveat, given.at) for caveat in given.caveats]
+    ledger = branch.ledger.with_approvals(approvals.values()).with_findings(findings)
+    return replace(branch, ledger=ledger, withdrawn=withdrawn)
+
+
+def shared_of(found: Coverage, public: Public) -> Shared:
+    decisions = [finding.users_decision for credit in found.credits for finding in credit.caveats]
+    times = [approval.order for approval in found.match.approvals] + [each.order for each in decisions if each]
     return Shared(
-        order=max([*(step.order for step in steps), *(each.order for step in steps for each in step.caveats)]),
+        id=shared_id(found.match.approvals, found.credits),
+        order=max(times),
         point=found.point.commit,
-        base=branch.tree(found.point.commit),
-        tree=branch.tree(found.commit),
-        files=stored_files(found.changes),
-        approvals=[_given(each, public) for each in found.approvals],
+        base=found.branch.objects.tree(found.point.commit),
+        tree=found.branch.objects.tree(found.commit),
+        files=Changeset.of(found.tree.changes.values()).stored,
+        approvals=[_shared_approval(credit, public) for credit in found.credits],
     )
 
 
-def step_of(note: Note, number: int, branch: str) -> Step:
-    """It begins at a published point and rests on nothing, so it comes before every step of this clone."""
-    shared = note.shared
-    last = shared.approvals[-1]
-    # With no base to match, it counts as carried wherever it is replayed.
-    base = "" if any(each.older_base for each in shared.approvals) else shared.base
-    change = ReviewedChange(
-        base=base, base_name="", start=shared.point, point=shared.point, head=note.commit, tree=shared.tree
-    )
-    return Step(id=f"note {number}", branch=branch, at=last.at, order=number, change=change, files=shared.files)
-
-
-def approvals_in(note: Note, whole: Approval, base: str) -> list[Approval]:
-    """Those that a note's one step stands for. `base` is the tree that it was replayed on."""
-    has_moved = whole.is_carried and note.shared.base != base
-    approvals = []
-    for given in note.shared.approvals:
-        step = replace(
-            whole.step,
-            kind=given.kind,
-            task=given.task,
-            reviewer=given.reviewer,
-            model=given.model,
-            reason=given.reason,
-            at=given.at,
-            order=note.shared.order,
-            change=replace(whole.step.change, **msgspec.structs.asdict(given.scope)),
-            caveats=[_finding(each, given.at) for each in given.caveats],
-        )
-        approvals.append(Approval(step, has_moved or given.older_base))
-    return approvals
-
-
-def recover_versions(branch: Branch, found: Coverage, steps: Sequence[Step]) -> bool:
-    """After a rebase, no clone has the shared version of a file that the target changed too.
-
-    Taking the target's change out of the rebased file gives it back, into `branch.blobs`. Returns whether any was.
-    """
-    present = {change.path: change for change in found.changes}
-    uncovered = {change.path for change in found.uncovered}
-    changes = [changes_of(step) for step in steps]
-    fitting = [each for each in changes if all(change.path in present for change in each)][-_MOST_NOTES:]
-    wanted = [change for each in fitting for change in each if change.path in uncovered]
-    readable = branch.objects.sizes(change.new.id for change in wanted if change.new)
-    recovered = False
-    for change in wanted:
-        now = present[change.path]
-        if not (change.old and change.new and now.old and now.new) or change.new.id in readable:
+def withdrawals(branch: Branch, notes: Notes, public: Public) -> Iterator[tuple[str, Withdrawal]]:
+    """For each note whose work a finding of this branch now blocks, its commit and the line that says so."""
+    done = {withdrawal.id for withdrawal in notes.withdrawals}
+    suspect_paths = _paths_of_findings(branch)
+    suspects = [note for note in notes.usable if not suspect_paths.isdisjoint(Changeset(note.shared.files).by_path)]
+    for note in suspects[-_MOST_NOTES:]:
+        shared, files = note.shared, Changeset(note.shared.files)
+        if shared.id in done or (shared.point and not branch.git.commit(shared.point)):
             continue
-        committed = (commit.blobs.get(change.path) for commit in branch.commits(found.point.commit, found.head))
-        for blob in [*dict.fromkeys(filter(None, [now.new.id, *committed]))][:_MOST_VERSIONS]:
-            merged = merge_file(branch.blobs, change.path, Entry(now.new.mode, blob), now.old, change.old)
-            if merged and merged.id == change.new.id:
-                recovered = True
-                break
-    return recovered
+        # Somebody else's note is this branch's work only as far as its content says so.
+        judged = branch if note.commit in notes.own_commits else replace(branch, name="", cycle=None)
+        point = Point(shared.point, shared.point, "the note's base")
+        if blockers := coverage.of_changes(judged, point, note.commit, list(files)).blockers:
+            done.add(shared.id)
+            caveats = [_caveat(replace(finding, status="open"), public) for finding in blockers]
+            yield note.commit, Withdrawal(id=shared.id, blockers=caveats)
 
 
-def _given(approval: Approval, public: Callable[[str], str]) -> Given:
-    step = approval.step
-    return Given(
-        kind=step.kind,
-        task=public(step.task),
-        reviewer=step.reviewer,
-        model=public(step.model),
-        reason=public(step.reason),
-        at=step.at,
-        older_base=approval.is_carried,
-        scope=with_texts(_taken(Scope, step.change), public),
-        caveats=[_caveat(each, public) for each in step.caveats],
+def _paths_of_findings(branch: Branch) -> set[str]:
+    paths: set[str] = set()
+    for finding in branch.ledger.findings.values():
+        if finding.can_block and finding.status != "waived":
+            for sighting in finding.sightings:
+                paths.update(sighting.files.by_path)
+    return paths
+
+
+def _approval(note: Note, branch: str) -> Approval:
+    """It begins at a published point and rests on nothing."""
+    shared = note.shared
+    change = ReviewedChange(
+        base=shared.base, base_name="", start=shared.point, point=shared.point, head=note.commit, tree=shared.tree
+    )
+    whole = Approval(
+        id=f"{shared.id}/{shared.tree[:12]}",
+        branch=branch,
+        at=shared.approvals[-1].at,
+        order=shared.order,
+        change=change,
+        note=note.commit,
+    )
+    listed = []
+    for given in shared.approvals:
+        facts = {
+            name: getattr(given, name) for name in ("kind", "task", "reviewer", "model", "sandbox", "reason", "at")
+        }
+        scope = replace(change, **asdict(given.scope))
+        caveats = [caveat.key for caveat in given.caveats]
+        listed.append(replace(whole, **facts, older_base=given.older_base, change=scope, caveats=caveats))
+    return replace(whole, files=Changeset(shared.files), listed=listed)
+
+
+def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
+    approval = credit.approval
+    return SharedApproval(
+        kind=approval.kind,
+        task=public(approval.task),
+        reviewer=approval.reviewer,
+        model=public(approval.model),
+        sandbox=approval.sandbox,
+        reason=public(approval.reason),
+        at=approval.at,
+        older_base=credit.older_base,
+        scope=with_texts(_taken(SharedScope, approval.change), public),
+        caveats=[_caveat(finding, public) for finding in credit.caveats],
     )
 
 
-def _caveat(finding: Finding, public: Callable[[str], str]) -> Caveat:
+def _caveat(finding: Finding, public: Public) -> Caveat:
     reason = finding.ruling() if finding.status == "waived" else ""
     file = finding.file and public(finding.file)
     return _taken(Caveat, finding, title=public(finding.title), file=file, reason=public(reason))
 
 
 def _finding(caveat: Caveat, at: str) -> Finding:
-    fields = msgspec.structs.asdict(caveat)
+    fields = asdict(caveat)
     reason = fields.pop("reason")
     history = [Event(0, "waived", reason, at)] if caveat.status == "waived" else []
     return Finding(id=caveat.key, history=history, **fields)

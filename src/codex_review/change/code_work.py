@@ -1,25 +1,28 @@
 """A change as the work of a round."""
 
 import os
-import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
 
 from codex_review.change import commits, listed, parts
 from codex_review.change.diff import MAX_FILE_BYTES, Diff, Differ, TooLarge
 from codex_review.change.message import Message
-from codex_review.change.presentation import Presentation, Previous, Source
-from codex_review.change.seen import How, Seen, read_seen, save_seen
+from codex_review.change.presentation import Presentation, Source
+from codex_review.change.seen import Seen, read_seen, seen_file
 from codex_review.change.snapshot import Snapshot
 from codex_review.change.submodules import inside_submodules
 from codex_review.change.unsafe import unsafe_blobs
 from codex_review.errors import ReviewError
-from codex_review.git.objects import SUBMODULE_MODE, Change, Objects
+from codex_review.git.objects import SUBMODULE_MODE, Objects
 from codex_review.model.change import Names, ReviewedChange
+from codex_review.model.changeset import Change
+from codex_review.model.record import Round
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.syntax import extension, word_set
-from codex_review.store import files
 from codex_review.text import file_name, some
 
 
@@ -30,19 +33,19 @@ class CodeWork:
         snapshot: Snapshot,
         reviewed: ReviewedChange,
         masker: Masker,
-        edited_meanwhile: Callable[[], list[str]] | None,
+        saved: Path,
+        approved: Collection[str] = (),
     ) -> None:
-        """`edited_meanwhile` is None for a commit, which cannot be edited during the round."""
+        """`saved` is where the diff will be. `approved` are the files of the branch's earlier, approved work."""
         self.digest = snapshot.digest()
         self._objects = objects
         self._snapshot = snapshot
-        self._reviewed = reviewed
         self._masker = masker
-        self._edited_meanwhile = edited_meanwhile
+        self._saved = saved
+        self._approved = {file_name(path) for path in approved}
         self._differ = Differ(objects, masker, snapshot.base)
-        self._tree_writer = threading.Thread(target=self._write_tree)
 
-        stand_ins = self._stand_ins()
+        stand_ins = self._stand_ins(reviewed.point)
         self._changes = {file_name(change.path): stand_ins.get(change.path, change) for change in snapshot.changes}
         try:
             self._whole = self._differ.diff(list(self._changes.values()), parts.MAX_DIFF_BYTES)
@@ -52,10 +55,12 @@ class CodeWork:
         self._own_patches = list(self._whole.patches)
         self._whole.extend(inside_submodules(objects, masker, snapshot.changes))
         _refuse_denied_source(self._whole)
-        self._seen = {
-            file_name(change.path): Seen(change.old, change.new, self._how(change)) for change in snapshot.changes
-        }
-        self._describe()
+        self._seen = {}
+        for change in snapshot.changes:
+            how = "listed" if change.path in self._whole.listed else "shown"
+            self._seen[file_name(change.path)] = Seen(change.old, change.new, how)
+        self.reviewed = self._described(reviewed)
+        self._message = Message(self.reviewed, snapshot.changes, self._whole, saved, sorted(self._approved))
 
     @property
     def unsafe_blobs(self) -> set[str]:
@@ -63,90 +68,68 @@ class CodeWork:
         return unsafe_blobs(self._objects, self._masker, self._differ.versions, self._snapshot.copied)
 
     def cache_key(self) -> str:
-        return ascii((self._reviewed.paths, self._snapshot.changes))  # The digest leaves out new secret files.
+        return ascii((self.reviewed.paths, self._snapshot.changes))  # The digest leaves out new secret files.
 
-    def save(self, directory: Path, attempt: str) -> None:
-        self._directory, self._attempt = directory, attempt
-        saved = directory / f"{attempt}.diff"
-        files.replace(saved, "".join(patch.text for patch in self._own_patches))
-        is_commit = self._edited_meanwhile is None
-        self._message = Message(self._reviewed, self._snapshot.changes, self._whole, saved, is_commit)
-        self._message.save_long_list()
-        # This is the one step that grows with the repository, so it runs while the reviewer thinks.
-        self._tree_writer.start()
+    def files(self) -> dict[str, str | bytes]:
+        return {
+            self._saved.name: "".join(patch.text for patch in self._own_patches),
+            seen_file(self._saved.stem): msgspec.json.encode(self._seen),
+            **self._message.long_list(),
+        }
 
-    def show(self, previous: Previous | None) -> Presentation:
-        earlier = read_seen(self._directory, previous.attempt) if previous else {}
+    def show(self, previous: Round | None) -> Presentation:
+        earlier = read_seen(self._saved.parent, previous.attempt) if previous else {}
+        before = previous.change if previous else None
         same = {name for name, seen in self._seen.items() if earlier.get(name) == seen}
-        has_moved = bool(previous and previous.point and previous.point != self._reviewed.point)
-        context = [self._commit_messages(previous)]
-        if previous and has_moved:
-            context.append(self._incoming(previous, earlier))
+        has_moved = bool(before and before.point and before.point != self.reviewed.point)
+        context = [self._commit_messages(before.head if before else "")]
+        if before and has_moved:
+            context.append(self._incoming(before.point, earlier))
         if earlier:
             diff, repeated = self._since(earlier, same)
             texts = self._message.later(diff, context, same, repeated, self._dropped(earlier), has_moved)
         else:
             texts = self._message.first(context)
-        self._reviewed.parts = len(texts)
-        shown = {name for name in same if self._seen[name].how == "shown"}
-        return Presentation(texts, seen_before=lambda path: path is not None and file_name(path) in shown)
+        return Presentation(texts, unchanged=frozenset(name for name in same if self._seen[name].how == "shown"))
 
     def source(self, path: str) -> Source | None:
         change = self._changes.get(file_name(path)) or self._unchanged(path)
-        if change is None:
-            return Source(None) if self._exists(path) else None
-        side = change.new or change.old
-        if side is None:
-            return Source(None)
+        side = (change.new or change.old) if change else None
+        if change is None or side is None:
+            return Source(None) if change or self._exists(path) else None
         self._differ.classify([change])
         version = self._differ.versions.get(change.path, side)
-        if version is None or version.reason or side.mode == SUBMODULE_MODE or version.size > MAX_FILE_BYTES:
-            return Source(None, side.id)
-        return Source(self._differ.versions.text(version), side.id)
+        text = None
+        if version and not (version.reason or side.mode == SUBMODULE_MODE or version.size > MAX_FILE_BYTES):
+            text = self._differ.versions.text(version)
+        is_deleted = change.new is None and file_name(path) in self._changes
+        return Source(text, "" if is_deleted else path, side.id, self.reviewed.start)
 
-    def finish(self) -> ReviewedChange:
-        reviewed = self._reviewed
-        if self._edited_meanwhile:
-            reviewed.edited_meanwhile = _names(self._edited_meanwhile())
-        self.close()
-        reviewed.tree = reviewed.tree or self._snapshot.tree(self._objects)
-        save_seen(self._directory, self._attempt, self._seen)
-        return reviewed
-
-    def close(self) -> None:
-        if self._tree_writer.is_alive():
-            self._tree_writer.join()
-
-    def _stand_ins(self) -> dict[str, Change]:
+    def _stand_ins(self, point: str) -> dict[str, Change]:
         """An approved version that held a secret was not kept. The published version then stands in for it."""
         changes = self._snapshot.changes
         self._differ.classify(changes)
         lost = {change.path for change in changes if not self._differ.has_old_side(change)}
-        point = self._reviewed.point
         published = self._objects.entries(point, lost) if point else {}
         return {c.path: Change(c.path, published.get(c.path), c.new) for c in changes if c.path in lost}
 
-    def _how(self, change: Change) -> How:
-        return "listed" if change.path in self._whole.listed else "shown"
-
-    def _describe(self) -> None:
-        reviewed, snapshot, whole = self._reviewed, self._snapshot, self._whole
-        reviewed.files = len(snapshot.changes)
-        reviewed.added = sum(patch.added for patch in self._own_patches)
-        reviewed.removed = sum(patch.removed for patch in self._own_patches)
-        reviewed.listed_only = _names([f"{path} ({why})" for path, why in sorted(whole.listed.items())])
-        reviewed.undecodable = _names(whole.undecodable)
-        reviewed.nested = _names(snapshot.nested)
-        reviewed.masked = Names.of(whole.masked)
+    def _described(self, reviewed: ReviewedChange) -> ReviewedChange:
+        snapshot, whole = self._snapshot, self._whole
         present = {change.path: change.new.id for change in snapshot.changes if change.new}
         secrets = [path for path in present if whole.listed.get(path) == listed.SECRET]
         tracked = [file_name(path) for path in secrets if path not in snapshot.untracked]
-        reviewed.credentials = Names.of(tracked + whole.credentials)
-        reviewed.new_secrets = {file_name(path): present[path] for path in present if path in snapshot.new_secrets}
-
-    def _write_tree(self) -> None:
-        with suppress(ReviewError, OSError):  # `finish` tries again, and reports it.
-            self._reviewed.tree = self._snapshot.tree(self._objects)
+        return replace(
+            reviewed,
+            files=len(snapshot.changes),
+            added=sum(patch.added for patch in self._own_patches),
+            removed=sum(patch.removed for patch in self._own_patches),
+            listed_only=names_of([f"{path} ({why})" for path, why in sorted(whole.listed.items())]),
+            undecodable=names_of(whole.undecodable),
+            nested=names_of(snapshot.nested),
+            masked=Names.of(whole.masked),
+            credentials=Names.of(tracked + whole.credentials),
+            new_secrets={file_name(path): present[path] for path in present if path in snapshot.new_secrets},
+        )
 
     def _since(self, earlier: dict[str, Seen], same: set[str]) -> tuple[Diff, list[str]]:
         """Each file against the version that the session last saw, or else against the base.
@@ -172,21 +155,21 @@ class CodeWork:
 
     def _dropped(self, earlier: dict[str, Seen]) -> list[str]:
         """Files that have left the change, other than by becoming part of its base as the session saw them."""
-        gone = earlier.keys() - self._seen.keys()
+        gone = earlier.keys() - self._seen.keys() - self._approved
         in_base = self._objects.entries(self._snapshot.base, gone)
         return sorted(name for name in gone if in_base.get(name) != earlier[name].new)
 
-    def _commit_messages(self, previous: Previous | None) -> str:
-        reviewed = self._reviewed
-        known = [reviewed.start, reviewed.point, previous.head if previous else ""]
+    def _commit_messages(self, known_head: str) -> str:
+        reviewed = self.reviewed
+        known = [reviewed.start, reviewed.point, known_head]
         if not reviewed.head or reviewed.head in known:
             return ""
         return commits.own(self._objects.git, self._masker, reviewed.head, known)
 
-    def _incoming(self, previous: Previous, earlier: dict[str, Seen]) -> str:
+    def _incoming(self, old_point: str, earlier: dict[str, Seen]) -> str:
         ours = {change.path for change in self._snapshot.changes} | earlier.keys()
         seen = {name: each.new for name, each in earlier.items() if each.how == "shown"}
-        return commits.incoming(self._objects, self._masker, previous.point, self._reviewed.point, ours, seen)
+        return commits.incoming(self._objects, self._masker, old_point, self.reviewed.point, ours, seen)
 
     def _unchanged(self, path: str) -> Change | None:
         with suppress(ReviewError, ValueError):  # A reviewer can name anything, such as a path outside the repository.
@@ -196,8 +179,8 @@ class CodeWork:
 
     def _exists(self, path: str) -> bool:
         """Such as an ignored file, a folder, or a file in a submodule. The disk says nothing about a commit."""
-        if self._edited_meanwhile is None:
-            return "\0" not in path and self._objects.git.maybe("cat-file", "-e", f"{self._reviewed.head}:{path}") == ""
+        if self.reviewed.is_commit:
+            return "\0" not in path and self._objects.git.maybe("cat-file", "-e", f"{self.reviewed.head}:{path}") == ""
         root = self._objects.location.root
         file = Path(os.path.normpath(root / path))
         return file.is_relative_to(root) and os.path.lexists(file)
@@ -218,5 +201,5 @@ def _is_data(path: str) -> bool:
     return extension(path) in word_set("csv tsv json jsonl ndjson xml txt log dat")
 
 
-def _names(paths: Sequence[str]) -> Names:
+def names_of(paths: Sequence[str]) -> Names:
     return Names.of([file_name(path) for path in paths])

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from codex_review.change import hunks
 from codex_review.change.diff import Differ, TooLarge
+from codex_review.change.patches import numbered
 from codex_review.errors import ReviewError
 from codex_review.git.command import Git
-from codex_review.git.objects import Change, Entry, Objects
+from codex_review.git.objects import Objects
+from codex_review.model.changeset import Change, Entry
 from codex_review.prompts import prompt
 from codex_review.secrets.masker import Masker
 from codex_review.text import clip, count, file_name, printable, some
@@ -85,5 +86,5 @@ def _patches(differ: Differ, changes: list[Change], ours: Collection[str]) -> st
             break
         else:
             patches.sort(key=lambda patch: (patch.path not in ours, len(patch.text)))
-            return "".join(hunks.numbered(patch.text) for patch in patches)
+            return "".join(numbered(patch.text) for patch in patches)
     return ""

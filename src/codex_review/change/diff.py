@@ -8,10 +8,13 @@ from typing import IO
 
 from msgspec import Struct
 
-from codex_review.change import hunks, listed
+from codex_review.change import listed
+from codex_review.change.patches import masked
 from codex_review.change.versions import MISSING, NOT_FETCHED, Version, Versions, edited_while_read
 from codex_review.errors import ReviewError
-from codex_review.git.objects import Change, Entry, Objects
+from codex_review.git.hunks import lines_of
+from codex_review.git.objects import Objects
+from codex_review.model.changeset import Change, Entry
 from codex_review.secrets.masker import Masker
 from codex_review.text import file_name
 
@@ -157,10 +160,10 @@ def _refuse_by_sizes(old: Mapping[str, Version], new: Mapping[str, Version], lim
 def _add_patch(diff: Diff, path: str, text: str, old: Version | None, new: Version | None) -> None:
     masks = [side.masks if side and side.masks else {} for side in (old, new)]
     if any(masks):
-        text, changed = hunks.masked(text, *masks)
+        text, changed = masked(text, *masks)
         diff.masked += dict.fromkeys(f"{file_name(path)}:{line.new or line.old}" for line in changed)
         diff.credentials += [f"{file_name(path)}:{line.new}" for line in changed if not line.old]
-    sides = Counter((bool(line.old), bool(line.new)) for line in hunks.lines_of(text))
+    sides = Counter((bool(line.old), bool(line.new)) for line in lines_of(text))
     diff.patches.append(FilePatch(path, text, added=sides[False, True], removed=sides[True, False]))
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from codex_review.change import listed, parts
 from codex_review.change.commits import first_lines
 from codex_review.change.diff import Diff
-from codex_review.git.objects import Change
 from codex_review.model.change import ReviewedChange
+from codex_review.model.changeset import Change
 from codex_review.prompts import prompt
-from codex_review.store import files
 from codex_review.text import count, file_name, some
 
 _LIST_BYTES = 30_000
@@ -19,19 +18,22 @@ _FRAME_BYTES = 2000
 
 class Message:
     def __init__(
-        self, reviewed: ReviewedChange, changes: Sequence[Change], whole: Diff, saved: Path, is_commit: bool
+        self, reviewed: ReviewedChange, changes: Sequence[Change], whole: Diff, saved: Path, approved: list[str]
     ) -> None:
+        """`approved` are the files of the branch's earlier, approved work."""
         self._reviewed = reviewed
         self._whole = whole
         self._saved = saved
         self._saved_list = saved.with_suffix(".files.txt")
-        self._is_commit = is_commit
+        self._approved = approved
         self._rows = {file_name(change.path): self._row(change) for change in changes}
 
-    def save_long_list(self) -> None:
+    def long_list(self) -> dict[str, str]:
+        """The file that has the whole list, if that is too long for a message."""
         listing = "\n".join(self._rows.values())
-        if not prompt.fits(listing, _LIST_BYTES // 2):  # A later round's rows are a little longer.
-            files.replace(self._saved_list, listing + "\n")
+        if prompt.fits(listing, _LIST_BYTES // 2):  # A later round's rows are a little longer.
+            return {}
+        return {self._saved_list.name: listing + "\n"}
 
     def first(self, context: Sequence[str]) -> list[str]:
         """All of the change. `context` is what there is to say about its commits."""
@@ -88,13 +90,19 @@ class Message:
     def _heading(self) -> str:
         reviewed = self._reviewed
         where = "The working tree holds the result. `git diff` alone would miss committed and untracked parts."
-        if self._is_commit:
+        if reviewed.is_commit:
             where = (
                 f"It is the commit {reviewed.head}. The working tree may differ: use `git show {reviewed.head}:PATH`."
             )
         narrowed = f" The user limited it to {some(reviewed.paths)}." if reviewed.paths else ""
         size = f"{count(reviewed.files, 'file')}, +{reviewed.added} -{reviewed.removed}"
-        return f"## The change\n\n{size}, against {reviewed.base_name}.{narrowed} {where}"
+        sections = ["## The change", f"{size}, against {reviewed.base_name}.{narrowed} {where}"]
+        if self._approved:
+            base = reviewed.start[:12] or "no commit"
+            sections.append(prompt.template("approved", files=some(self._approved, limit=20), base=base))
+        if reviewed.conflicts:
+            sections.append(prompt.template("conflicts", files=some(reviewed.conflicts, limit=20)))
+        return prompt.join(*sections).strip()
 
     def _file_list(self, same: Collection[str]) -> str:
         rows = [row for name, row in self._rows.items() if name not in same]

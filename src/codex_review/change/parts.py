@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from codex_review.change import hunks
 from codex_review.change.diff import FilePatch
+from codex_review.change.patches import numbered
 from codex_review.errors import ReviewError
 from codex_review.model import commands
 from codex_review.text import file_name
@@ -33,7 +33,7 @@ def divide(patches: Sequence[FilePatch], budget: int, used: int = 0) -> list[str
     parts: list[list[bytes]] = [[]]
     room = budget - used
     for patch in sorted(patches, key=lambda each: reading_order(each.path)):
-        text = hunks.numbered(patch.text).encode()
+        text = numbered(patch.text).encode()
         # A file that fits in a message is not split.
         if room < len(text) <= budget and parts[-1]:
             parts.append([])

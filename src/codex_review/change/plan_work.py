@@ -4,11 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from codex_review.change import content, listed
-from codex_review.change.presentation import Presentation, Previous, Source
+from codex_review.change.presentation import Presentation, Source
 from codex_review.change.request import Text
 from codex_review.change.snapshot import stamp
 from codex_review.errors import ReviewError
 from codex_review.git.objects import LARGE_BYTES, Objects
+from codex_review.model.record import Round
 from codex_review.prompts import prompt
 from codex_review.secrets.files import START_BYTES
 from codex_review.secrets.masker import Masker
@@ -27,26 +28,27 @@ def plan_changes(before: str, after: str) -> str | None:
 
 
 class PlanWork:
-    def __init__(self, text: Text, objects: Objects, masker: Masker) -> None:
+    def __init__(self, text: Text, objects: Objects, masker: Masker, saved: Path) -> None:
         self.digest = text.digest
         self._plan = text
         self._objects = objects
         self._masker = masker
+        self._saved = saved
 
     def cache_key(self) -> str:
         return stamp(self._objects)
 
-    def save(self, directory: Path, attempt: str) -> None:
-        self._saved = directory / f"{attempt}.request.md"
+    def files(self) -> dict[str, str | bytes]:
+        return {}
 
-    def show(self, previous: Previous | None) -> Presentation:
+    def show(self, previous: Round | None) -> Presentation:
         text = self._plan.text
         whole = f"The whole plan is in {self._saved}"
         before = self._as_last_read(previous)
         if before is not None and digest_of(before) == digest_of(text):
             unchanged = f"## The plan\n\nIt has not changed since your last review. {whole}"
-            return Presentation([unchanged], seen_before=lambda _: True)
-        # A plan of format 1 was saved as it was given, so its removed lines may hold a secret.
+            return Presentation([unchanged], is_unchanged=True)
+        # Its removed lines may hold a value that is only now known to be a secret.
         changes = plan_changes(self._masker.mask(before), text) if before is not None else None
         if changes and len(changes) < len(text) // 2:
             return Presentation([f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}\n\n{whole}"])
@@ -63,16 +65,10 @@ class PlanWork:
                 return Source(self._quotable(file, file.relative_to(root).as_posix()))
         return None
 
-    def finish(self) -> None:
-        return None
-
-    def close(self) -> None:
-        return None
-
-    def _as_last_read(self, previous: Previous | None) -> str | None:
+    def _as_last_read(self, previous: Round | None) -> str | None:
         if previous is None or previous.unread:
             return None
-        before = read_text(self._saved.with_name(f"{previous.attempt}.request.md"))
+        before = read_text(self._saved.with_name(previous.request_file))
         return before if before is not None and digest_of(before) == previous.subject else None
 
     def _quotable(self, file: Path, path: str) -> str | None:

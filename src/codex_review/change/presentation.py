@@ -1,40 +1,30 @@
 """What a round is about, a plan or a change, and how one session is shown it."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import Protocol
 
 from msgspec import Struct
 
-from codex_review.model.change import ReviewedChange
+from codex_review.model.record import Round
 
 
-class Previous(Struct, frozen=True):
-    """A session's last round of the same phase."""
-
-    attempt: str
-    # The digest of the work that it was about.
-    subject: str
-    point: str = ""
-    unread: bool = False
-    # HEAD at the time. The session has had the commit messages up to there.
-    head: str = ""
-
-
-class Presentation(Struct):
+class Presentation(Struct, frozen=True):
     # One message each.
     parts: list[str]
     # What was too long for a message. An approval then needs a sign that the reviewer read it.
     must_read: str = ""
-    # Whether a file was shown in an earlier round and is unchanged.
-    seen_before: Callable[[str | None], bool] = lambda _: False
+    # The files that were shown in an earlier round and are unchanged, or whether all of the work is.
+    unchanged: frozenset[str] = frozenset()
+    is_unchanged: bool = False
 
 
 class Source(Struct, frozen=True):
     """A file that a finding cites. Its text is not masked, and is None where it must not be quoted."""
 
     text: str | None
+    # Where the work has it, which version that is, and the published point. Empty where it cannot be followed.
+    path: str = ""
     blob: str = ""
+    point: str = ""
 
 
 class Work(Protocol):
@@ -44,17 +34,11 @@ class Work(Protocol):
     def cache_key(self) -> str:
         """Whatever else would make the same request deserve a new answer."""
 
-    def save(self, directory: Path, attempt: str) -> None:
-        """Save what prompts point to, once the round is certain to be sent. It comes before `show`."""
+    def files(self) -> dict[str, str | bytes]:
+        """What to save in the cycle's directory, by name, for prompts to point to and for later rounds."""
 
-    def show(self, previous: Previous | None) -> Presentation:
+    def show(self, previous: Round | None) -> Presentation:
         """All of the work, or what has changed since the session's previous round."""
 
     def source(self, path: str) -> Source | None:
         """None where there is no such file."""
-
-    def finish(self) -> ReviewedChange | None:
-        """Save what the next round needs to know, once the reviewer has answered."""
-
-    def close(self) -> None:
-        """Wait for background work. It is called whether or not the round succeeded."""

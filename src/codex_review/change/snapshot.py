@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from codex_review.errors import ReviewError
 from codex_review.git.command import nul_separated
-from codex_review.git.objects import LARGE_BYTES, Change, Entry, Objects
+from codex_review.git.objects import LARGE_BYTES, Objects
 from codex_review.git.status import Dirty, Status, read_status, spelled_as_in_index
+from codex_review.model.changeset import Change, Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.text import file_name
 
@@ -29,6 +30,8 @@ class Snapshot(Struct):
     untracked: set[str] = set()
     # The blobs that were copied into the private objects, each with a path that it has.
     copied: dict[str, str] = {}
+    # Those that were too large to copy, and are no secret.
+    large: dict[str, Path] = {}
 
     @property
     def work(self) -> list[Change]:
@@ -46,7 +49,7 @@ class Snapshot(Struct):
 def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), keep_text: bool = False) -> Snapshot:
     """`keep_text` copies the files into `objects`, except secret and large ones. Otherwise only ids are taken."""
     status = read_status(objects, pathspecs)
-    committed = objects.compare(base, status.head or objects.git.tree(None), pathspecs)
+    committed = objects.compare(base, status.head or objects.tree(None), pathspecs)
     refuse_too_many({*status.paths, *(change.path for change in committed)})
     dirty, secrets, large = _examine(objects.location.root, status)
     copied = dirty.keys() - secrets - large if keep_text else set()
@@ -62,6 +65,7 @@ def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), ke
     snapshot = Snapshot(base, status.head, [], nested=status.nested)
     snapshot.untracked = {respelled.get(path, path) for path in untracked}
     snapshot.copied = {entry.id: path for path in copied if (entry := on_disk[path])}
+    snapshot.large = {entry.id: objects.location.root / path for path in large - secrets if (entry := on_disk[path])}
     for path in secrets:
         name = respelled.get(path, path)
         if not (dirty[path].head or old[name]):
@@ -119,14 +123,8 @@ def _record(objects: Objects, dirty: Mapping[str, Dirty], copied: set[str]) -> d
     return entries
 
 
-def snapshot_of_commit(objects: Objects, base: str, commit: str, pathspecs: Sequence[str] = ()) -> Snapshot:
-    changes = objects.compare(base, commit, pathspecs)
-    refuse_too_many([change.path for change in changes])
-    return Snapshot(base, commit, changes)
-
-
-def changed_between(before: Snapshot, after: Snapshot) -> list[str]:
-    return sorted({change.path for change in set(before.work) ^ set(after.work)})
+def changed_between(before: list[Change], after: list[Change]) -> list[str]:
+    return sorted({change.path for change in set(before) ^ set(after)})
 
 
 def refuse_too_many(paths: Collection[str]) -> None:

@@ -6,7 +6,8 @@ from codex_review.change import commits
 from codex_review.change.diff import Diff, Differ, FilePatch, TooLarge
 from codex_review.errors import ReviewError
 from codex_review.git.location import Location, git_dir_of
-from codex_review.git.objects import SUBMODULE_MODE, Change, Entry, Objects
+from codex_review.git.objects import SUBMODULE_MODE, Objects
+from codex_review.model.changeset import Change, Entry
 from codex_review.secrets.masker import Masker
 from codex_review.text import file_name
 

@@ -9,7 +9,8 @@ from msgspec import Struct
 from codex_review.change import content, listed
 from codex_review.errors import ReviewError
 from codex_review.git import lfs
-from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Change, Entry, Objects
+from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
+from codex_review.model.changeset import Change, Entry
 from codex_review.secrets.files import START_BYTES
 from codex_review.secrets.masker import Masker
 from codex_review.text import file_name

@@ -47,7 +47,7 @@ def _report(error: ReviewError, words: list[str]) -> int:
     command, as_json = words[0] if words else "", "--json" in words
     if command in _FRAMED:
         from codex_review.cli.output import print_result
-        from codex_review.commands.result import refused
+        from codex_review.rounds.result import refused
 
         cycle = None
         with suppress(ReviewError, OSError):

@@ -9,10 +9,9 @@ from codex_review.model import commands
 from codex_review.model.action import Action
 from codex_review.model.reviewers import NAMES
 from codex_review.store.archive import open_cycles_elsewhere
-from codex_review.store.branch import claude_session
 from codex_review.text import one_line
-from codex_review.views.finding import in_brief
-from codex_review.views.next_step import for_claude
+from codex_review.views.next_step import for_an_agent
+from codex_review.views.wording import in_brief
 
 
 @click.command(
@@ -41,11 +40,11 @@ def init(task: str | None, files: tuple[str, ...], label: str | None, limit: int
         print("It had open blockers. They stand for as long as the work that they are about does. Tell the user:")
         print("\n".join(in_brief(finding) for finding in opened.abandoned_blockers[:30]))
     for other in open_cycles_elsewhere(store.paths)[:3]:
-        if other.claude_session and other.claude_session == claude_session():
+        if other.author_session and other.author_session == store.author_session:
             print(one_line(f"This session also has an open cycle on {other.branch}: {other.task_description}"))
             print(f"If it is this task, keep its plan: {commands.RESET_FULLY} && {commands.move(other.branch)}")
     if opened.session.ours:
         print(f"Session created: {opened.session.id}")
     else:
         print(f"Session attached: {opened.session.id} (from CODEX_SESSION_ID; no new one was created)")
-    print(f"Next: {for_claude(Action('send first'))}")
+    print(f"Next: {for_an_agent(Action('send first'))}")

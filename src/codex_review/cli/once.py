@@ -73,7 +73,5 @@ def once(
     config = prepared(store.paths, request)
     with watching(store.paths):
         result = review_once(store, config, request, OBSERVER)
-    standing = [each for findings in result.sections.values() for each in findings if each.status == "open"]
-    found = {each.severity for each in standing if not (each.pre_existing or each.repeats_waived)}
-    fails = fail_on and found & set(SEVERITIES[: SEVERITIES.index(fail_on) + 1])
+    fails = fail_on and result.has_finding(fail_on)
     return print_result(result, as_json, FAILS_THRESHOLD if fails else None)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from codex_review.cli.process import EXIT_CODES, discard
-from codex_review.commands.result import Result
 from codex_review.config import Config, load_config
+from codex_review.rounds.result import Result
 from codex_review.store import files
 from codex_review.store.paths import Paths
 from codex_review.text import one_line

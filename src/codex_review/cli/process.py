@@ -4,6 +4,7 @@ import os
 from typing import TextIO
 
 from codex_review.git.location import here
+from codex_review.hosts.claude import SESSION_VARIABLE
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 
@@ -17,4 +18,4 @@ def discard(stream: TextIO) -> None:
 
 
 def open_store(once: bool = False) -> Store:
-    return Store(Paths(here(), once=once))
+    return Store(Paths(here(), once=once), os.environ.get(SESSION_VARIABLE, ""))

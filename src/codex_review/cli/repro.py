@@ -7,8 +7,7 @@ from codex_review.commands import repro as proofs
 from codex_review.model.finding import Finding
 from codex_review.text import one_line
 from codex_review.views.data import finding_data
-from codex_review.views.finding import rerun_mark
-from codex_review.views.note import quoted
+from codex_review.views.wording import quoted, rerun_mark
 
 
 @click.command(

@@ -2,13 +2,13 @@
 
 from codex_review.cli.output import configuration, print_result, tell, watching
 from codex_review.cli.process import open_store
-from codex_review.commands.result import Observer
 from codex_review.commands.review import review
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.hosts.claude.install import plugin
 from codex_review.model import commands
 from codex_review.rounds.request import Request
+from codex_review.rounds.result import Observer
 from codex_review.store.paths import Paths
 from codex_review.views.note import note
 

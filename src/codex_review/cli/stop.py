@@ -3,10 +3,9 @@ import click
 from codex_review.cli.options import examples
 from codex_review.cli.process import open_store
 from codex_review.commands import lifecycle
-from codex_review.model import commands, verdict
+from codex_review.model import commands
 from codex_review.text import one_line
-from codex_review.views.finding import in_brief
-from codex_review.views.note import round_lines, spending
+from codex_review.views.wording import in_brief, round_lines, spending
 
 
 @click.command(epilog=examples("codex-review stop"))
@@ -15,10 +14,11 @@ def stop() -> None:
 
     It is archived as STOPPED, and the hooks leave this Claude session alone until the next `init`.
     """
-    cycle, archived = lifecycle.stop(open_store())
+    store = open_store()
+    cycle, archived = lifecycle.stop(store)
     if cycle:
         print(f"Task: {one_line(cycle.task_description)}")
-        standing = [*verdict.all_blockers(cycle), *verdict.waived(cycle)]
+        standing = cycle.blockers() + [finding for finding in cycle.findings if finding.status == "waived"]
         lines = round_lines(cycle.rounds)
         if standing:
             lines += ["Open blockers and waivers:", *map(in_brief, standing[:30])]
@@ -29,5 +29,5 @@ def stop() -> None:
         print(f"The cycle was already approved, and is now archived: {archived}")
     else:
         print(f"Archived as STOPPED, which approves nothing: {archived}")
-    if lifecycle.driving_session(cycle):
+    if lifecycle.driving_session(store, cycle):
         print(f"The review hooks are silent for the Claude session until the next `{commands.INIT}`.")

@@ -4,10 +4,11 @@ from msgspec.structs import replace
 from codex_review.cli import options
 from codex_review.cli.output import print_result, tell, watching
 from codex_review.cli.process import open_store
-from codex_review.commands import standing, waiting
+from codex_review.commands import waiting
+from codex_review.commands.check import check
 from codex_review.errors import ReviewError
 from codex_review.model.action import next_action
-from codex_review.views.next_step import for_claude
+from codex_review.views.next_step import for_an_agent
 
 
 @click.command(
@@ -23,12 +24,12 @@ def wait(as_json: bool) -> int:
     awaited = waiting.wait(store, open_store(once=True), tell, watching)
     result = awaited.result
     if result is None:
-        fix = for_claude(next_action(store.load_settled()))
+        fix = for_an_agent(next_action(store.load_settled()))
         raise ReviewError("No round is running on this branch, and no result stands.", fix)
     if awaited.is_earlier:
         tell("No round is running.")
         tell("This is an earlier result:")
-    if result.round and result.action.kind == "finish" and (action := standing.check(store).action):
+    if result.round and result.action.kind == "finish" and (action := check(store).action):
         notices = [*result.round.notices, "This approval no longer covers the work, or not all of it."]
         result = replace(result, action=action, round=replace(result.round, notices=notices))
     return print_result(result, as_json)

@@ -6,7 +6,7 @@ from codex_review.cli.process import open_store
 from codex_review.commands.waive import decide
 from codex_review.model import commands
 from codex_review.text import inert, one_line
-from codex_review.views.next_step import for_claude
+from codex_review.views.next_step import for_an_agent
 
 
 @click.command(
@@ -34,6 +34,6 @@ def waive(finding: str, reason: str | None, undo: bool) -> None:
     if decided.obstacle:
         print(f"{decided.obstacle}, so it takes another round.")
     if decided.action:
-        print(f"Next: {inert(for_claude(decided.action))}")
+        print(f"Next: {inert(for_an_agent(decided.action))}")
     if decided.branch:
         print(f"Next: `{commands.CHECK}` on {one_line(decided.branch)} says where that work stands now.")

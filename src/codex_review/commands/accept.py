@@ -1,42 +1,54 @@
-"""The user takes on themselves what no review covers."""
+"""`accept`: the user takes on themselves what no review covers. It closes no blocker, and leaves the cycle alone."""
 
 from msgspec.structs import replace
 
 from codex_review.approvals import ledger
 from codex_review.approvals.branch import Branch
+from codex_review.approvals.coverage import Coverage
 from codex_review.approvals.kept import keep_versions
-from codex_review.commands import standing
-from codex_review.config import load_config
+from codex_review.commands.check import Question, coverage_of
 from codex_review.errors import ReviewError
+from codex_review.git.notes import REF
 from codex_review.model import commands, transitions
-from codex_review.model.ledger import Entry
-from codex_review.model.record import now
-from codex_review.model.step import Step
-from codex_review.rounds.scoping import ScopedChange, uncovered_change
+from codex_review.model.approval import Approval
+from codex_review.model.record import Scope, now
+from codex_review.rounds.scope import scope_of
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 
 
-def uncovered(store: Store, branch: Branch) -> ScopedChange:
-    found = standing.examine(store, branch, standing.Question())
-    if not found.coverage.uncovered:
-        fix = (
-            f"`{commands.CHECK}` says where the work stands. A blocker is the reviewer's to rule on, or yours to waive."
+def to_accept(store: Store, branch: Branch) -> Coverage:
+    """What a shared note covers has been reviewed, so the user accepts only the rest, and the note's word."""
+    found = coverage_of(store, branch)
+    if not found.uncovered:
+        raise ReviewError(
+            "There is nothing to accept: no change is without an approval.",
+            f"`{commands.CHECK}` says where the work stands. "
+            "A blocker is the reviewer's to rule on, or yours to waive.",
         )
-        raise ReviewError("There is nothing to accept: no change is without an approval.", fix)
-    return uncovered_change(branch, load_config(store.paths.config).base_branch)
+    if not branch.git.commit(REF):
+        return found
+    shared = coverage_of(store, branch, Question(notes=[REF]))
+    return found if shared.is_withdrawn else shared
 
 
-def accept(store: Store, reason: str) -> Step:
-    """It closes no blocker, and leaves the branch's cycle as it is."""
+def accept(store: Store, reason: str) -> list[str]:
+    """Returns the files that were accepted."""
     store.require_writable()
     masker = Masker(store.paths.location.root)
     with store.writing("accept"), ledger.open_branch(store, store.load()) as branch:
-        change = uncovered(store, branch)
-        snapshot, moment = change.snapshot, now()
-        accepted = replace(change.reviewed, tree=snapshot.tree(branch.objects), files=len(snapshot.work))
-        step = change.step(accepted, moment)
-        step = replace(step, id=transitions.new_id(), kind="accepted", reason=masker.mask(reason))
-        keep_versions(store.paths, branch.blobs, [step], masker)
-        ledger.record(store, Entry(id=step.id, branch=branch.name, started_at=moment.at, steps=[step]))
-    return step
+        found = to_accept(store, branch)
+        approvals = [approval for approval in found.match.approvals if approval.note]
+        caveats = [finding for credit in found.credits if credit.approval.note for finding in credit.caveats]
+        if found.uncovered:
+            approvals.append(_acceptance(found, masker.mask(reason)))
+        keep_versions(store.paths, branch.blobs, masker, approvals)
+        ledger.update(store, lambda stored: stored.with_approvals(approvals).with_findings(caveats))
+    return [change.path for change in found.uncovered]
+
+
+def _acceptance(found: Coverage, reason: str) -> Approval:
+    change, moment = scope_of(found, Scope(found.point.own)), now()
+    tree = change.snapshot.tree(found.branch.objects)
+    approval = change.approval(replace(change.reviewed, tree=tree, files=len(change.snapshot.work)))
+    return replace(approval, id=transitions.new_id(), kind="accepted", reason=reason, at=moment.at, order=moment.order)

@@ -13,7 +13,7 @@ from codex_review.model import commands, transitions
 from codex_review.model.record import COUNTERS, STATE_FIELDS, Cycle
 from codex_review.store import files
 from codex_review.store.archive import archive, open_cycles_elsewhere
-from codex_review.store.branch import Store, claude_session
+from codex_review.store.branch import Store
 from codex_review.store.paths import OWNER, Paths, holds_state
 from codex_review.store.reading import Damaged
 from codex_review.store.state import unknown_field
@@ -49,7 +49,7 @@ def reset(store: Store) -> bool:
     with store.writing("state reset"):
         cycle = store.load()
         if cycle:
-            ledger.save(store, transitions.hand_to(transitions.reset(cycle, limit), claude_session()))
+            ledger.save(store, transitions.hand_to(transitions.reset(cycle, limit), store.author_session))
     return cycle is not None
 
 
@@ -65,25 +65,26 @@ def stop(store: Store) -> tuple[Cycle | None, Path | None]:
     """With no cycle it still silences the hooks, since AUTO_REVIEW=true keeps the gate on without one."""
     paths = store.paths
     store.require_writable()
-    if not (paths.has_state() or claude_session()):
+    if not (paths.has_state() or store.author_session):
         return None, None
     with store.writing("stop"):
         cycle = previous_cycle(store)
-        if session := driving_session(cycle):
+        if session := driving_session(store, cycle):
             paths.stopped.mkdir(exist_ok=True)
             files.replace(paths.stop_marker(session), paths.branch)
         return cycle, archive_present(store, cycle, None if cycle and cycle.closed else "STOPPED")
 
 
-def driving_session(cycle: Cycle | None) -> str:
-    """From a terminal, the Claude session to silence is the one that last worked on the cycle."""
-    return claude_session() or (cycle.claude_session if cycle else "")
+def driving_session(store: Store, cycle: Cycle | None) -> str:
+    """From a terminal, the author's session to silence is the one that last worked on the cycle."""
+    return store.author_session or (cycle.author_session if cycle else "")
 
 
-def unsilence(paths: Paths) -> None:
+def unsilence(store: Store) -> None:
+    paths = store.paths
     for marker in paths.stopped.glob("*"):
         with suppress(OSError):
-            is_ours = marker == paths.stop_marker(claude_session()) or marker.read_bytes() == paths.branch.encode()
+            is_ours = marker == paths.stop_marker(store.author_session) or marker.read_bytes() == paths.branch.encode()
             if is_ours or marker.stat().st_mtime < time.time() - _MARKER_SECONDS:
                 marker.unlink()
 

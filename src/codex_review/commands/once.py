@@ -4,8 +4,6 @@ import re
 
 from msgspec.structs import replace
 
-from codex_review.commands.result import Observer, Result, reviewed
-from codex_review.commands.review import run_round
 from codex_review.config import Config
 from codex_review.git.command import Git
 from codex_review.git.target import ref_named
@@ -13,6 +11,8 @@ from codex_review.model import transitions
 from codex_review.model.record import now
 from codex_review.reviewers import refuse_inside_sandbox
 from codex_review.rounds.request import Request
+from codex_review.rounds.result import Observer, Result, reviewed
+from codex_review.rounds.round import run_round
 from codex_review.secrets.masker import Masker
 from codex_review.store.archive import archive
 from codex_review.store.branch import Store

@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.ledger import open_branch
-from codex_review.approvals.point import Point, published_point
-from codex_review.commands import standing
-from codex_review.commands.standing import Question, Standing
+from codex_review.approvals.point import Point
+from codex_review.commands.check import Checked, Question, examine
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
 from codex_review.git import remotes
@@ -42,14 +41,14 @@ class Update(Struct, frozen=True):
 
 class Examined(Struct, frozen=True):
     ref: str
-    standing: Standing
+    checked: Checked
     # In a first push, the commits from before the first review.
     earlier_commits: int = 0
 
     @property
     def passes(self) -> bool:
-        found = self.standing.coverage
-        return found.covered or (found.is_empty and not found.blockers)
+        found = self.checked.coverage
+        return found.covered or found.is_empty
 
 
 def parse_updates(text: str) -> list[Update]:
@@ -85,10 +84,9 @@ def examine_push(store: Store, remote: str, url: str, updates: Sequence[Update])
         if commit is None or not (commit in added or is_to_target):
             continue
         published = _published(target, remote, there, is_to_target) or _shared_history(git, commit, update.ref, there)
-        revision = _name_for(git, update.source, commit)
         store.require_trusted()
-        with open_branch(store, store.load(), branch_named(git, revision)) as branch:
-            examined.append(_examine(store, branch, update.ref, revision, commit, published, base_branch))
+        with open_branch(store, store.load(), branch_named(git, _name_for(git, update.source, commit))) as branch:
+            examined.append(_examine(store, branch, update, commit, published, there.get(update.ref, "")))
     return examined
 
 
@@ -145,31 +143,35 @@ def _shared_history(git: Git, commit: str, ref: str, there: dict[str, str]) -> T
     return Target("history", [fork]) if fork else None
 
 
-def _examine(
-    store: Store, branch: Branch, ref: str, revision: str, commit: str, published: Target | None, base_branch: str
-) -> Examined:
-    if published:
-        start: str | None = fork_point(branch.git, commit, published)
-        name, earlier = f"the published {published.branch}", 0
-    else:
-        start, earlier = _first_review(branch, commit)
-        name = "the start of the first review" if start is not None else "an empty remote"
-    point = Point(start or "", start or "", name)
-    found = standing.examine(store, branch, Question(revision, point=point))
-    action = found.action
-    if action and start is None:
-        action = Action("fix error", detail=_NO_REVIEW)
-    elif action and action.kind == "review" and start and start != published_point(branch, commit, base_branch).commit:
-        # A round begins where `check` does, and the remote lacks more than that.
-        action = replace(action, detail=f"--base {start[:12]}")
-        if branch.cycle and branch.cycle.closed:
-            action = replace(action, first=action.first or "reset")
-    return Examined(ref, replace(found, action=action), earlier)
+def _examine(store: Store, branch: Branch, update: Update, commit: str, published: Target | None, old: str) -> Examined:
+    """`old` is the commit that the ref has on the remote, if any."""
+    git = branch.git
+    revision = _name_for(git, update.source, commit)
+
+    def examined_from(start: str, name: str) -> Examined:
+        return Examined(update.ref, examine(store, branch, Question(revision, point=Point(start, start, name))))
+
+    if published is None:
+        first, earlier = _first_review(branch, commit)
+        if first is not None:
+            return replace(examined_from(first, "the start of the first review"), earlier_commits=earlier)
+        whole = examined_from("", "an empty remote")
+        refusal = whole.checked.action and Action("fix error", detail=_NO_REVIEW)
+        return replace(whole, checked=replace(whole.checked, action=refusal))
+    start = fork_point(git, commit, published)
+    whole = examined_from(start, f"the published {published.branch}")
+    # What this very ref has on the remote is published too, as the commits of a release branch are.
+    later = git.maybe("merge-base", commit, old) if old and not whole.passes else None
+    if whole.checked.coverage.blockers or not (later and git.precedes(start, later)):
+        return whole
+    rest = examined_from(later, f"the published {update.ref.removeprefix('refs/heads/')}")
+    return min(whole, rest, key=lambda examined: (not examined.passes, len(examined.checked.coverage.uncovered)))
 
 
 def _first_review(branch: Branch, commit: str) -> tuple[str | None, int]:
     """Where reviews began in a history of which nothing is published, and how many commits lie before that."""
-    starts = {step.point for step in branch.steps} | {entry.start for entry in branch.ledger.entries.values()}
+    starts = {review.start for review in branch.ledger.reviews.values()}
+    starts.update(approval.change.point for approval in branch.ledger.approvals)
     if "" in starts:
         return "", 0
     history = ancestry(branch.git, [commit])

@@ -3,18 +3,22 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codex_review.approvals.coverage import Approval, Coverage
+from codex_review.approvals.coverage import Coverage
+from codex_review.approvals.credits import Credit
 from codex_review.approvals.ledger import open_branch
-from codex_review.commands import branch_work, standing
+from codex_review.commands import branch_work
 from codex_review.commands.branch_work import Size
+from codex_review.commands.check import examine, place_of
 from codex_review.commands.records import Record, find_cycle, last_archived
 from codex_review.commands.tasks import Task
 from codex_review.errors import ReviewError
+from codex_review.findings.locate import located
+from codex_review.findings.standing import Standing, standing
 from codex_review.git.command import Git
-from codex_review.model import commands, verdict
+from codex_review.git.tree import Tree
+from codex_review.model import commands
 from codex_review.model.finding import SEVERITIES, Finding
 from codex_review.model.record import Cycle
-from codex_review.model.step import real_path
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store
 
@@ -22,14 +26,13 @@ from codex_review.store.branch import Store
 class Listed(Struct, frozen=True):
     """A finding, in the latest task that has it."""
 
+    # As its task last saw it, and at its place in the branch's present content.
     finding: Finding
+    present: Finding
     task: Task
     # What commands call it now: its id in the latest cycle, and otherwise its key.
     name: str
-    # One of `verdict.STANDINGS`.
-    standing: str
-    # In the branch's present content. `finding.line` is in what its task last reviewed.
-    line: int | None
+    standing: Standing
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -42,17 +45,21 @@ class Report(Struct, frozen=True, kw_only=True):
     tasks: list[Task]
     # Gravest first.
     findings: list[Listed]
-    approvals: list[Approval]
+    credits: list[Credit]
     # None for a single review, a named archive and a branch that is gone: `check` says nothing of those.
     coverage: Coverage | None = None
+    unreviewed_before: int | None = None
     commit: str = ""
     has_uncommitted_work: bool = False
     size: Size | None = None
     # The files of the change.
     paths: list[str] = []
 
-    def standing_as(self, title: str) -> list[Listed]:
-        return [each for each in self.findings if each.standing == title]
+    def groups(self) -> dict[Standing, list[Listed]]:
+        return {each: group for each in Standing if (group := self.standing_as(each))}
+
+    def standing_as(self, wanted: Standing) -> list[Listed]:
+        return [each for each in self.findings if each.standing is wanted]
 
 
 def gather(store: Store, name: str | None) -> Report:
@@ -65,7 +72,7 @@ def gather(store: Store, name: str | None) -> Report:
     report = None if is_history else _of_branch(store, branch, record, masker)
     if report is None and record:
         return _of_cycle(record, masker)
-    if report and (report.tasks or report.approvals):
+    if report and (report.tasks or report.credits):
         return report
     if name and (single := last_archived(store, name)):
         return _of_cycle(single, masker)
@@ -89,53 +96,51 @@ def _of_cycle(record: Record, masker: Masker) -> Report:
     cycle, last = record.cycle, record.cycle.last_round("code")
     change = last.change if last else None
     tasks = [Task(cycle, record.directory, masker)]
-    traced = [path for each in cycle.findings if each.trace for path in each.trace.files]
+    credits = []
+    for approval in [] if cycle.once else cycle.approvals:
+        credits.append(Credit(approval, caveats=list(filter(None, map(cycle.finding, approval.caveats)))))
+    sightings = [sighting for finding in cycle.findings for sighting in finding.sightings]
     return Report(
         name=record.name,
         branch=cycle.about or cycle.branch,
         outcome=record.outcome,
         cycle=cycle,
         tasks=tasks,
-        findings=_listed(tasks, cycle, None),
-        approvals=[] if cycle.once else [Approval(step, False) for step in cycle.approvals],
+        findings=_listed(tasks, cycle, cycle.blockers("code" if cycle.closed else None), None),
+        credits=credits,
         commit=change.head if change else "",
         size=Size(change.files, change.added, change.removed) if change else None,
-        paths=[real_path(path) for path in traced],
+        paths=[each.path for sighting in sightings for each in sighting.files],
     )
 
 
 def _of_branch(store: Store, name: str, record: Record | None, masker: Masker) -> Report | None:
-    place = standing.place_of(store, name)
+    place = place_of(store, name)
     if place is None:
         return None
     store, question = place
     cycle = record.cycle if record else Cycle(branch=name)
-    with open_branch(store, store.load(), name) as branch:
-        found = standing.examine(store, branch, question).coverage
-        earlier = branch_work.cycles_behind(store.paths, branch, found, cycle.id)
+    with open_branch(store, store.load()) as branch:
+        checked = examine(store, branch, question)
+        found = checked.coverage
+        earlier = branch_work.cycles_behind(store.paths, found, cycle.id)
         tasks = [Task(each, directory, masker) for each, directory in earlier]
         if record:
             tasks.append(Task(cycle, record.directory, masker))
-        findings = [
-            replace(each, line=branch_work.present_line(branch, found, each.finding))
-            if each.finding.status in ("open", "waived")
-            else each
-            for each in _listed(tasks, cycle, found)
-        ]
-        changes = branch_work.own_changes(found)
         return Report(
             name=record.name if record else name,
             branch=name,
             outcome=_outcome(record, found),
             cycle=cycle,
             tasks=tasks,
-            findings=findings,
-            approvals=found.approvals,
+            findings=_listed(tasks, cycle, found.all_blockers, found.tree),
+            credits=found.credits,
             coverage=found,
+            unreviewed_before=checked.unreviewed_before,
             commit=found.head or "",
-            has_uncommitted_work=branch_work.has_uncommitted_work(branch, found),
-            size=branch_work.size_of(branch, changes),
-            paths=[change.path for change in changes],
+            has_uncommitted_work=found.commit is None and bool(found.not_in_head),
+            size=branch_work.size_of(found),
+            paths=list(found.work_since(found.point.commit).changes),
         )
 
 
@@ -144,20 +149,16 @@ def _outcome(record: Record | None, found: Coverage) -> str:
         return record.outcome
     if found.covered:
         return "APPROVED"
-    return "OUTDATED" if record or found.approvals else "CHANGES_REQUESTED"
+    return "OUTDATED" if record or found.credits else "CHANGES_REQUESTED"
 
 
-def _listed(tasks: list[Task], latest: Cycle, found: Coverage | None) -> list[Listed]:
-    blocking = {each.key for each in found.blockers} if found else set()
+def _listed(tasks: list[Task], latest: Cycle, blockers: list[Finding], tree: Tree | None) -> list[Listed]:
     listed = {}
     for task in tasks:
-        for finding in task.findings():
-            is_latest = task.cycle is latest
-            title = verdict.standing(finding, task.cycle.calibrated)
-            if finding.key in blocking:
-                title = "Blocking"
-            elif title == "Blocking" and (not is_latest or (latest.closed and not latest.once)):
-                title = "Non-blocking"  # It is about a plan, or about code that is gone.
-            name = finding.id if is_latest else finding.key
-            listed[finding.key] = Listed(finding, task, name, title, finding.line)
+        for finding in task.cycle.findings:
+            name = finding.id if task.cycle is latest else finding.key
+            listed[finding.key] = Listed(finding, finding, task, name, standing(finding, blockers))
+    if tree:
+        for present in located([each.finding for each in listed.values()], tree):
+            listed[present.key] = replace(listed[present.key], present=present)
     return sorted(listed.values(), key=lambda each: SEVERITIES.index(each.finding.severity))

@@ -10,7 +10,7 @@ from codex_review.change.request import Text
 from codex_review.commands.lifecycle import archive_present, previous_cycle, unsilence
 from codex_review.config import Config
 from codex_review.git.command import Git
-from codex_review.model import transitions, verdict
+from codex_review.model import transitions
 from codex_review.model.finding import Finding
 from codex_review.model.record import Cycle, Scope, now
 from codex_review.model.session import Session
@@ -20,10 +20,10 @@ from codex_review.reviewers.protocol import InstructionsRefused
 from codex_review.rounds import published
 from codex_review.rounds.conversation import Conversation
 from codex_review.rounds.request import session_for
-from codex_review.rounds.site import Site
+from codex_review.rounds.runner import Runner
 from codex_review.sandbox.process import orderly_interrupts
 from codex_review.store import files
-from codex_review.store.branch import Store, claude_session
+from codex_review.store.branch import Store
 from codex_review.store.paths import TASK
 from codex_review.text import clip
 
@@ -42,18 +42,18 @@ def init(store: Store, config: Config, task: Text, label: str, limit: int | None
     refuse_inside_sandbox()
     name = reviewer or config.reviewers[0]
     make_reviewer(name, config)
-    with store.writing("init") as hold, orderly_interrupts(), Site(paths, hold, config, [name]) as site:
+    with store.writing("init") as hold, orderly_interrupts(), Runner(paths, hold, config, [name]) as runner:
         previous = previous_cycle(store)
         scope = Scope(Git(paths.location.root).commit("HEAD") or "")
         cycle = transitions.blank(limit or config.max_iterations, now())
         left_out = task.left_out(paths.location.root)
-        cycle = transitions.begin(cycle, site.masker.mask(label), scope, left_out, reviewer, claude_session())
-        task = task.masked(site.masker)
+        cycle = transitions.begin(cycle, runner.masker.mask(label), scope, left_out, reviewer, store.author_session)
+        task = task.masked(runner.masker)
         config = _as_published(store, config)
         staged = store.stage()
         try:
             files.replace(staged / TASK, task.data)
-            cycle, session = _open_session(site, config, cycle, task, name)
+            cycle, session = _open_session(runner, config, cycle, task, name)
             store.save(cycle, staged)
             archived = archive_present(store, previous)
         except BaseException:
@@ -61,8 +61,8 @@ def init(store: Store, config: Config, task: Text, label: str, limit: int | None
             raise
         store.promote_staged()
         ledger.record_cycle(store, cycle)
-        unsilence(paths)
-    return Opened(session, archived, verdict.all_blockers(previous) if previous else [])
+        unsilence(store)
+    return Opened(session, archived, previous.blockers() if previous else [])
 
 
 def _as_published(store: Store, config: Config) -> Config:
@@ -72,10 +72,10 @@ def _as_published(store: Store, config: Config) -> Config:
         return published.config_at(store, branch, published.base_commit(branch, config), config)
 
 
-def _open_session(site: Site, config: Config, cycle: Cycle, task: Text, name: str) -> tuple[Cycle, Session]:
-    started, paths = time.monotonic(), site.paths
-    reviewer = site.reviewer(name)
-    workspace = site.workspace(paths.staged / "codex-init.log")
+def _open_session(runner: Runner, config: Config, cycle: Cycle, task: Text, name: str) -> tuple[Cycle, Session]:
+    started, paths = time.monotonic(), runner.paths
+    reviewer = runner.reviewer(name)
+    workspace = runner.workspace(paths.staged / "codex-init.log")
     workspace.cycle_directory = paths.staged
     briefing = compose.task_section(compose.Document(task.text, paths.home / TASK), prompt.WORK_BYTES)
     files.replace(workspace.log, "")
@@ -87,7 +87,7 @@ def _open_session(site: Site, config: Config, cycle: Cycle, task: Text, name: st
         if ready:
             return transitions.remember_session(cycle, name, ready), ready
     work = clip(config.reviewer_prompt, prompt.CONTEXT_BYTES) or "No preparation is needed."
-    opening = prompt.join(briefing, reviewer.abilities, prompt.template("opening", work=site.masker.mask(work)))
+    opening = prompt.join(briefing, reviewer.abilities, prompt.template("opening", work=runner.masker.mask(work)))
     conversation = Conversation(reviewer, session, workspace)
     failure = conversation.say(opening, None, "prompt").failure
     if isinstance(failure, InstructionsRefused) and session.ours:

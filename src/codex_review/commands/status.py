@@ -1,12 +1,15 @@
 """Where a branch's review stands."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 
-from codex_review.approvals.ledger import with_stored_decisions
-from codex_review.commands import standing
-from codex_review.commands.standing import Standing
+from codex_review.approvals.coverage import Coverage
+from codex_review.approvals.ledger import open_branch
+from codex_review.commands.check import Checked, Question, check, examine, place_of
 from codex_review.errors import ReviewError
-from codex_review.model import verdict
+from codex_review.findings.locate import located
+from codex_review.findings.standing import Standing, by_standing
 from codex_review.model.action import Action, next_action
 from codex_review.model.finding import Finding
 from codex_review.model.record import Cycle
@@ -34,7 +37,7 @@ class Status(Struct, frozen=True, kw_only=True):
     action: Action
     cycle: Cycle | None = None
     row: Row | None = None
-    standing: Standing | None = None
+    coverage: Coverage | None = None
     blocking: list[Finding] = []
     other_open: list[Finding] = []
     waived: list[Finding] = []
@@ -44,42 +47,54 @@ def status(store: Store) -> Status:
     paths = store.paths
     if store.distrust:
         return Status(branch=paths.branch, action=Action("fix error", detail=str(store.distrust)))
-    cycle = store.load_settled()
-    cycle = cycle and with_stored_decisions(store, cycle)
-    groups = verdict.by_standing(cycle or Cycle())
-    try:
-        found = standing.check(store)
-        action = _action(cycle, found)
-    except ReviewError as error:
-        found, action = None, Action("fix error", detail=str(error))
+    checked = None
+    with open_branch(store, store.load_settled()) as branch:
+        cycle = branch.cycle
+        findings, blockers = (cycle.findings, cycle.blockers()) if cycle else ([], [])
+        try:
+            checked = examine(store, branch, Question())
+        except ReviewError as error:
+            action = Action("fix error", detail=str(error))
+        else:
+            action, blockers = _action(cycle, checked), checked.coverage.all_blockers
+            elsewhere = [finding for finding in blockers if not (cycle and cycle.finding(finding.key))]
+            findings = located(findings, checked.coverage.tree) + elsewhere
     if holder := lock.running(paths) or lock.running(Paths(paths.location, once=True)):
         action = Action("wait", detail=holder.title or holder.command)
+    groups = by_standing(findings, blockers)
     return Status(
         branch=paths.branch,
         action=action,
         cycle=cycle,
-        row=_row(paths, cycle) if cycle else None,
-        standing=found,
-        blocking=groups["Blocking"] + (standing.blockers_from_elsewhere(found) if found else []),
-        other_open=groups["Non-blocking"] + groups["Pre-existing"],
-        waived=groups["Waived by the user"],
+        row=_row(paths, cycle, blockers) if cycle else None,
+        coverage=checked.coverage if checked else None,
+        blocking=groups[Standing.BLOCKING],
+        other_open=groups[Standing.NON_BLOCKING] + groups[Standing.PRE_EXISTING],
+        waived=groups[Standing.WAIVED],
     )
 
 
 def all_branches(store: Store) -> list[Row]:
-    cycles = [] if store.distrust else archive.present_cycles(store.paths)
-    return [_row(Paths(store.paths.location, cycle.branch), cycle) for _, cycle in cycles]
+    rows = []
+    for _, cycle in [] if store.distrust else archive.present_cycles(store.paths):
+        blockers = cycle.blockers()
+        place = place_of(store, cycle.branch) if blockers else None
+        if place:
+            with suppress(ReviewError):
+                blockers = check(*place).coverage.all_blockers
+        rows.append(_row(Paths(store.paths.location, cycle.branch), cycle, blockers))
+    return rows
 
 
-def _action(cycle: Cycle | None, found: Standing) -> Action:
+def _action(cycle: Cycle | None, checked: Checked) -> Action:
     if cycle and (cycle.failure or not cycle.closed):
         return next_action(cycle)
-    if found.action and (cycle or found.coverage.approvals or found.coverage.blockers):
-        return found.action
+    if checked.action and (cycle or checked.coverage.credits or checked.coverage.blockers):
+        return checked.action
     return next_action(cycle)
 
 
-def _row(paths: Paths, cycle: Cycle) -> Row:
+def _row(paths: Paths, cycle: Cycle, blockers: list[Finding]) -> Row:
     state = "closed" if cycle.closed else "open"
     return Row(
         branch=paths.branch,
@@ -89,7 +104,7 @@ def _row(paths: Paths, cycle: Cycle) -> Row:
         iteration=cycle.iteration,
         max_iterations=cycle.max_iterations,
         last_status=cycle.last_review_status,
-        blockers=len(verdict.all_blockers(cycle)),
+        blockers=len(blockers),
         seconds=cycle.seconds,
         tokens=cycle.tokens,
     )

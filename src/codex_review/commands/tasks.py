@@ -1,15 +1,12 @@
 """One cycle as a report tells it: its texts, its rounds and the user's decisions in order, its plans and diffs."""
 
-from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from codex_review.model.finding import Event, Finding
 from codex_review.model.record import Cycle, Round
-from codex_review.rounds.responses import responses
 from codex_review.secrets.masker import Masker
 from codex_review.store.paths import TASK
 from codex_review.store.reading import read_text
@@ -26,8 +23,6 @@ class Stage(Struct, frozen=True):
     """A round, and what the user did before the next one."""
 
     round: Round
-    # Its position among the rounds of its phase. `iteration` starts again after a reset.
-    position: int
     decisions: list[Decision]
     approved_by_waiver: bool
 
@@ -45,8 +40,6 @@ class Task:
         self.cycle = cycle
         self.directory = directory
         self._masker = masker
-        # Only a round of format 1 names no sandbox.
-        self._old_rounds = [each for each in cycle.rounds if not (each.sandbox or each.stored)]
         self.stages = self._stages()
 
     def text(self) -> str:
@@ -55,14 +48,20 @@ class Task:
     def description(self, done: Round) -> str:
         return self._read(done.request_file)
 
-    def findings(self) -> list[Finding]:
-        """Format 1 cut the author's answers wrongly, so they are read again from the saved texts."""
-        findings = self.cycle.findings
-        for done in self._old_rounds:
-            if text := self.description(done):
-                answers = responses(text, [each.id for each in findings])
-                findings = [_answered(each, done, answers.get(each.id)) for each in findings]
-        return findings
+    def sent_in(self, number: int) -> Stage | None:
+        """The code round whose diff that one was about. A stored answer has none of its own."""
+        return next((stage for stage in reversed(self._sent()) if stage.round.number <= number), None)
+
+    def until_fixed(self, finding: Finding) -> list[Stage]:
+        """The code rounds from the one that had a finding first to the one that ruled it fixed."""
+        numbers = [event.round for event in finding.history if event.round]
+        fixed = [event.round for event in finding.history if event.kind == "fixed"]
+        if finding.phase != "code" or finding.status != "fixed" or not (numbers and fixed):
+            return []
+        return [stage for stage in self._sent() if numbers[0] <= stage.round.number <= fixed[-1]]
+
+    def _sent(self) -> list[Stage]:
+        return [stage for stage in self.stages if stage.round.change and not stage.round.stored]
 
     def plans(self) -> list[Plan]:
         """Each version in turn."""
@@ -78,41 +77,29 @@ class Task:
         return plans
 
     def diffs(self, relied_on: Collection[int]) -> list[tuple[Stage, str | None]]:
-        """Of the last code round, and of those whose numbers are given. None where the file is gone."""
-        shown: dict[int, Stage] = {}
-        code = [each for each in self.stages if each.round.change]
-        for stage in code:
-            if not stage.round.stored:
-                sent = stage
-            if stage.round.number in relied_on or stage is code[-1]:
-                shown[sent.round.number] = sent
-        return [(stage, self._diff(stage.round)) for stage in shown.values()]
+        """Of the last code round, those whose numbers are given, and those from a finding to its fix.
 
-    def diffs_around(self, number: int) -> tuple[str, str] | None:
-        """The diff of the code round before that one, and its own, if both are against one base."""
-        sent = [each for each in self.cycle.rounds[:number] if each.change and not each.stored][-2:]
-        if len(sent) < 2 or len({(each.change.base, *each.change.paths) for each in sent if each.change}) > 1:
-            return None
-        earlier, later = map(self._diff, sent)
-        return None if earlier is None or later is None else (earlier, later)
+        None where the file is gone.
+        """
+        numbers = set(relied_on)
+        numbers.update(stage.round.number for stage in self._sent()[-1:])
+        for finding in self.cycle.findings:
+            numbers.update(stage.round.number for stage in self.until_fixed(finding))
+        sent = {stage.round.number: stage for number in sorted(numbers) if (stage := self.sent_in(number))}
+        return [(stage, self._diff(stage.round)) for stage in sent.values()]
 
     def _stages(self) -> list[Stage]:
         cycle = self.cycle
-        waived = {step.round for step in cycle.approvals if step.kind == "waived"}
-        decisions = [
-            Decision(finding, event)
-            for finding in cycle.findings
-            for previous, event in zip(finding.history, finding.history[1:], strict=False)
-            if event.kind == "waived" or (event.kind == "reopened" and previous.kind != "fixed")
-        ]
-        decisions.sort(key=lambda each: each.event.at)
-        positions: Counter[str] = Counter()
+        waived = {approval.round for approval in cycle.approvals if approval.kind == "waived"}
+        decisions = []
+        for finding in cycle.findings:
+            decisions += [Decision(finding, event) for event in finding.history if event.is_the_users]
+        decisions.sort(key=lambda decision: decision.event.at)
         stages = []
         for done in cycle.rounds:
-            positions[done.phase] += 1
-            own = [each for each in decisions if each.event.round == done.number]
+            own = [decision for decision in decisions if decision.event.round == done.number]
             by_waiver = done.number in waived or (done.phase == "plan" and self._is_plan_waived(done, own))
-            stages.append(Stage(done, positions[done.phase], own, by_waiver))
+            stages.append(Stage(done, own, by_waiver))
         return stages
 
     def _is_plan_waived(self, done: Round, decisions: list[Decision]) -> bool:
@@ -125,9 +112,8 @@ class Task:
 
     def _read(self, name: str) -> str:
         text = self.directory and read_text(self.directory / name)
-        if text and (self._old_rounds or not self.cycle.rounds):
-            return self._masker.mask(text)  # Format 1 saved a text as it was given.
-        return text or ""
+        # The masker may know more now than when the text was saved.
+        return self._masker.mask(text or "")
 
     def _diff(self, done: Round) -> str | None:
         assert self.directory
@@ -139,14 +125,3 @@ class Task:
 
 def _is_approval(stage: Stage) -> bool:
     return stage.round.verdict == "APPROVED" or stage.approved_by_waiver
-
-
-def _answered(finding: Finding, done: Round, answer: str | None) -> Finding:
-    before = [event for event in finding.history if event.round < done.number]
-    after = [
-        event for event in finding.history[len(before) :] if (event.round, event.kind) != (done.number, "answered")
-    ]
-    was_open = bool(before) and before[-1].kind not in ("fixed", "withdrawn", "waived")
-    if answer and was_open and finding.phase == done.phase and answer not in (event.text for event in before):
-        before.append(Event(done.number, "answered", answer, done.at))
-    return replace(finding, history=before + after)

@@ -12,12 +12,12 @@ import psutil
 from msgspec import Struct
 
 from codex_review.approvals import ledger
-from codex_review.commands import result
 from codex_review.commands.records import last_archived
-from codex_review.commands.result import Result
 from codex_review.errors import ReviewError
 from codex_review.git.location import find
 from codex_review.model import commands
+from codex_review.rounds import result
+from codex_review.rounds.result import Result
 from codex_review.store import lock
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths

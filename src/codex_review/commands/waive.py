@@ -8,20 +8,23 @@ from msgspec.structs import replace
 from codex_review.approvals import ledger
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.kept import keep_versions
-from codex_review.commands import naming, standing
-from codex_review.commands.result import Result, reviewed
+from codex_review.commands.check import coverage_of
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
-from codex_review.model import rulings, transitions, verdict
+from codex_review.findings import ids
+from codex_review.findings.rulings import Stamp
+from codex_review.findings.standing import Standing
+from codex_review.findings.waivers import with_decision
+from codex_review.model import transitions
 from codex_review.model.action import Action, next_action
-from codex_review.model.finding import Finding
-from codex_review.model.ledger import Known
-from codex_review.model.record import Cycle, Round, now
-from codex_review.model.step import Step
+from codex_review.model.approval import Approval
+from codex_review.model.finding import Event, Finding
+from codex_review.model.record import Cycle, Moment, Round, now
 from codex_review.rounds.request import Choice
-from codex_review.rounds.scoping import ScopedChange, scope_change
+from codex_review.rounds.result import Result, reviewed
+from codex_review.rounds.scope import ScopedChange, scope_change
 from codex_review.secrets.masker import Masker
-from codex_review.store.branch import Store, claude_session
+from codex_review.store.branch import Store
 from codex_review.store.reading import read_text
 from codex_review.text import digest_of
 
@@ -40,80 +43,58 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
     """Waive a finding, or with `undo` take its waiver back."""
     store.require_writable()
     masker = Masker(store.paths.location.root)
-    reason = masker.mask(reason)
     with store.writing("waive"), ledger.open_branch(store, store.load()) as branch:
-        known = to_decide(store, branch, name, undo)
-        own = branch.cycle and branch.cycle.finding(known.finding.key)
-        if branch.cycle is None or not own:
-            return _decide_in_ledger(store, branch, known, reason, undo)
-        if undo:
-            cycle = transitions.take_back_waiver(branch.cycle, own, reason, now())
-            ledger.save(store, cycle)
-            return Decided(own, action=next_action(cycle))
-        cycle, obstacle = _waive(store, branch, branch.cycle, own, reason, masker)
+        finding, before, moment = to_decide(store, branch, name, undo), branch.cycle, now()
+        decision = Stamp("", 0, moment).event("unwaived" if undo else "waived", masker.mask(reason))
+        if before is None or before.finding(finding.key) is None:
+            return _decide_in_ledger(store, branch, finding, decision)
+        cycle, obstacle = with_decision(before, finding, decision), ""
+        phase = cycle.rounds[-1].phase
+        if (before.decision(phase), cycle.decision(phase)) == ("CHANGES_REQUESTED", "APPROVED"):
+            cycle, obstacle = _approve(store, branch, cycle, moment, masker)
         ledger.save(store, cycle)
-    if cycle.verdict is None:
-        return Decided(own, action=next_action(cycle), obstacle=obstacle)
-    return Decided(own, result=reviewed(cycle, store.paths.directory))
+    if undo or cycle.verdict is None:
+        return Decided(finding, action=next_action(cycle), obstacle=obstacle)
+    return Decided(finding, result=reviewed(cycle, store.paths.directory))
 
 
-def to_decide(store: Store, branch: Branch, name: str, undo: bool) -> Known:
-    """A fixed finding can be waived too where its code is back, since `check` then fails on it."""
-    matches = naming.candidates(name, branch.name, branch.cycle, branch.ledger, "open")
-    if not undo and [each.finding.status for each in matches] == ["fixed"]:
-        blockers = standing.examine(store, branch, standing.Question()).coverage.blockers
-        if any(each.key == matches[0].finding.key for each in blockers):
-            return matches[0]
-    return naming.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
+def to_decide(store: Store, branch: Branch, name: str, undo: bool) -> Finding:
+    """One that was ruled on can be waived too where it blocks, as when its fix has been undone."""
+    matches = ids.candidates(name, branch.name, branch.cycle, branch.ledger, "open")
+    is_closed = not undo and len(matches) == 1 and matches[0].status in ("fixed", "withdrawn")
+    if is_closed and coverage_of(store, branch).standing(matches[0]) is Standing.BLOCKING:
+        return matches[0]
+    return ids.find(name, branch.name, branch.cycle, branch.ledger, "waived" if undo else "open")
 
 
-def _decide_in_ledger(store: Store, branch: Branch, known: Known, reason: str, undo: bool) -> Decided:
-    """The decision gets an entry of its own, which the finding's cycle takes over if it is still going."""
-    latest = branch.ledger.findings()
-    change = rulings.reopen if undo else rulings.waive
-    occasion = rulings.Occasion(known.entry.id, 0, now())
-    changed: dict[str, Finding] = {}
-    # Its repeats follow it, in each cycle that has had it.
-    for entry in branch.ledger.entries.values():
-        if any(each.key == known.finding.key for each in entry.findings):
-            before = [replace(latest[each.key].finding, id=each.id, repeats=each.repeats) for each in entry.findings]
-            own = next(each for each in before if each.key == known.finding.key)
-            for new in change(before, own, reason, occasion):
-                if new not in before:
-                    stored = latest[new.key].finding
-                    changed[new.key] = replace(new, id=stored.id, repeats=stored.repeats)
-    entries = [
-        replace(latest[key].entry, id=f"decision {key}", start=None, reviewed=0, steps=[], findings=[finding])
-        for key, finding in changed.items()
-    ]
-    ledger.record(store, *entries)
-    bears_on_check = known.would_block and not known.only_once and known.finding.phase == "code"
-    return Decided(replace(known.finding, id=known.finding.key), branch=known.entry.branch if bears_on_check else "")
+def _decide_in_ledger(store: Store, branch: Branch, finding: Finding, decision: Event) -> Decided:
+    """The finding's cycle takes the decision over, if it is still going."""
+    review = branch.ledger.review_of(finding)
+    if review is None:
+        raise ReviewError(f"{finding.id} comes from a shared note.", "Decide on it in the clone that reviewed it.")
+    ledger.update(store, lambda stored: stored.with_event(finding.key, decision))
+    bears_on_check = finding.can_block and finding.phase == "code" and not review.once
+    return Decided(finding, branch=review.branch if bears_on_check else "")
 
 
-def _waive(
-    store: Store, branch: Branch, before: Cycle, finding: Finding, reason: str, masker: Masker
-) -> tuple[Cycle, str]:
+def _approve(store: Store, branch: Branch, cycle: Cycle, moment: Moment, masker: Masker) -> tuple[Cycle, str]:
     """The cycle, and why its last round cannot become an approval although nothing blocks it."""
-    moment, last = now(), before.rounds[-1]
-    cycle = transitions.waive(before, finding, reason, moment)
-    if verdict.decide(before, last.phase) == "APPROVED" or verdict.decide(cycle, last.phase) != "APPROVED":
-        return cycle, ""
-    change = _present_change(store, branch, cycle) if last.change else None
+    last = cycle.rounds[-1]
+    change = present_change(store, branch) if last.change else None
     if obstacle := _obstacle(cycle, last, change):
         return transitions.remove_verdict(cycle), obstacle
-    step = None
+    approval = None
     if change and last.change:
-        step = _approval_of(cycle, last) or change.step(last.change, moment)
-        step = replace(step, kind="waived", at=moment.at, order=moment.order)
-        keep_versions(store.paths, branch.blobs, [step], masker)
-    return transitions.conclude(transitions.hand_to(cycle, claude_session()), last, step, moment), ""
+        approval = replace(_approval_of(cycle, last) or change.approval(last.change), kind="waived")
+        keep_versions(store.paths, branch.blobs, masker, [approval])
+    return transitions.conclude(transitions.hand_to(cycle, store.author_session), last, approval, moment), ""
 
 
-def _present_change(store: Store, branch: Branch, cycle: Cycle) -> ScopedChange | None:
+def present_change(store: Store, branch: Branch) -> ScopedChange | None:
+    """What a code round would be about now. None where it would be refused."""
     try:
-        return scope_change(branch, Choice(), load_config(store.paths.config).base_branch, cycle.left_out)
-    except ReviewError:  # It is empty, or too large, so it is not what was reviewed.
+        return scope_change(branch, Choice(), load_config(store.paths.config).base_branch)
+    except ReviewError:
         return None
 
 
@@ -132,11 +113,11 @@ def _obstacle(cycle: Cycle, last: Round, change: ScopedChange | None) -> str:
 
 def _is_what_was_reviewed(change: ScopedChange, cycle: Cycle, last: Round) -> bool:
     assert last.change
-    if change.snapshot.tree(change.branch.objects) != last.change.tree:
+    if change.snapshot.tree(change.coverage.branch.objects) != last.change.tree:
         return False
     return change.snapshot.base == last.change.base or _approval_of(cycle, last) is not None
 
 
-def _approval_of(cycle: Cycle, done: Round) -> Step | None:
-    """It has one already where a waiver was taken back. That step stays, so the present change starts elsewhere."""
-    return next((step for step in cycle.approvals if step.round == done.number), None)
+def _approval_of(cycle: Cycle, done: Round) -> Approval | None:
+    """It has one already where a waiver was taken back. That one stays, so the present change starts elsewhere."""
+    return next((approval for approval in cycle.approvals if approval.round == done.number), None)

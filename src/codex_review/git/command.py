@@ -125,6 +125,12 @@ class Git:
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
 
+    def precedes(self, older: str, newer: str | None) -> bool:
+        """An empty name stands for the time before the first commit."""
+        if not newer or older == newer:
+            return False
+        return not older or self.is_ancestor(older, newer)
+
     def _failure(self, done: subprocess.CompletedProcess[bytes]) -> ReviewError:
         said = done.stderr.decode(errors="replace").strip()[-1000:]
         return ReviewError(

@@ -1,53 +1,60 @@
-"""Three-way merges that touch neither the index nor the working tree."""
+"""Three-way merges of one file, which touch neither the index nor the working tree."""
 
-from collections.abc import Mapping
+import re
+
+from msgspec import Struct
 
 from codex_review.git.blobs import Blobs
-from codex_review.git.objects import Entry, Objects
+from codex_review.model.changeset import Entry, blob_of
 
-_NOBODY = {
-    f"GIT_{role}_{part}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for part, value in (("NAME", "codex-review"), ("EMAIL", "codex-review@localhost"))
-}
+_LABELS = ("-L", "the new base", "-L", "the old base", "-L", "as approved")
+_CONFLICT = re.compile(rb"(?ms)^<{7} the new base\r?$.*?^>{7} as approved\r?$\n?")
 
 
-def merge_file(blobs: Blobs, path: str, ours: Entry, base: Entry, theirs: Entry) -> Entry | None:
-    """None where the merge is not clean."""
-    sides = (ours, base, theirs)
-    if not all(side.mode.startswith("100") for side in sides):
-        return None
-    mode = theirs.mode if ours.mode == base.mode else ours.mode
-    if base.id in (ours.id, theirs.id) or ours.id == theirs.id:
-        return Entry(mode, theirs.id if ours.id == base.id else ours.id)
-    blobs.fetch(sides)
-    files = []
-    for side in sides:
-        content = blobs.content(side.id)
-        if content is None:
-            return None
-        files.append(blobs.objects.temporary_path())
-        files[-1].write_bytes(content)
-    git = blobs.objects.git
-    if git.maybe("merge-file", "--quiet", *map(str, files)) is None:
-        if git.fields("check-attr", "-z", "merge", "--", path)[-1] != "union":
-            return None
-        files[0].write_bytes(blobs.content(ours.id) or b"")
-        if git.maybe("merge-file", "--quiet", "--union", *map(str, files)) is None:
-            return None
-    return Entry(mode, blobs.add(files[0].read_bytes(), like=ours.id))
+class Merged(Struct, frozen=True):
+    # On a conflict, the text with git's markers in diff3 style. Where there can be no such text, `ours`.
+    entry: Entry | None
+    is_clean: bool
 
 
-def merge_with_renames(
-    objects: Objects, ours: str, base: Mapping[str, Entry | None], theirs: Mapping[str, Entry | None]
-) -> str | None:
-    """The tree `ours` with the change from `base` to `theirs`. None on a conflict, and before git 2.38."""
-    git = objects.git.using(**_NOBODY)
+def merge_file(blobs: Blobs, path: str, ours: Entry | None, base: Entry | None, theirs: Entry | None) -> Merged:
+    if ours in (base, theirs):
+        return Merged(theirs, True)
+    if theirs == base:
+        return Merged(ours, True)
+    if ours is None or theirs is None or not all(_is_a_file(side) for side in (ours, base, theirs)):
+        return Merged(ours, False)
+    if base is None and ours.mode != theirs.mode:
+        return Merged(ours, False)
+    mode = theirs.mode if base and ours.mode == base.mode else ours.mode
+    if ours.id in (blob_of(base), theirs.id):
+        return Merged(Entry(mode, theirs.id), True)
+    if theirs.id == blob_of(base):
+        return Merged(Entry(mode, ours.id), True)
+    blobs.fetch([ours, base, theirs])
+    texts = [text for side in (ours, base, theirs) if (text := blobs.content(blob_of(side))) is not None]
+    if len(texts) < 3 or any(b"\0" in text for text in texts):
+        return Merged(ours, False)
+    text, is_clean = _merged_text(blobs, texts)
+    if not is_clean:
+        style = "--union" if blobs.objects.git.attribute("merge", path) == "union" else "--diff3"
+        text, is_clean = _merged_text(blobs, texts, style)
+    return Merged(Entry(mode, blobs.add(text, like=ours.id)), is_clean)
 
-    def commit(tree: str, *parent: str) -> str:
-        return git.text("commit-tree", "--no-gpg-sign", "-m", "merge", *parent, tree)
 
-    root = commit(objects.write_tree(base))
-    sides = [commit(tree, "-p", root) for tree in (ours, objects.write_tree(theirs))]
-    # Both small trees lack the other files, which must not look like a renamed folder.
-    return git.maybe("-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", *sides)
+def without_conflicts(text: bytes) -> bytes:
+    """What `merge_file` could merge of a text."""
+    return _CONFLICT.sub(b"", text)
+
+
+def _merged_text(blobs: Blobs, texts: list[bytes], *options: str) -> tuple[bytes, bool]:
+    files = [blobs.objects.temporary_path() for _ in texts]
+    for file, text in zip(files, texts, strict=True):
+        file.write_bytes(text)
+    answer = blobs.objects.git.maybe("merge-file", "--quiet", *_LABELS, *options, *map(str, files))
+    return files[0].read_bytes(), answer is not None
+
+
+def _is_a_file(entry: Entry | None) -> bool:
+    """Not a link or a submodule."""
+    return entry is None or entry.mode.startswith("100")

@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from io import BytesIO
@@ -17,6 +17,7 @@ from codex_review.errors import ReviewError
 from codex_review.git import lfs
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location
+from codex_review.model.changeset import Change, Entry
 
 SUBMODULE_MODE = "160000"
 SYMLINK_MODE = "120000"
@@ -28,23 +29,6 @@ _REMEMBERED_BLOBS = 100
 _REMEMBERED_BYTES = 100_000
 # Windows takes 32,000 characters on a command line.
 _PATHS_AT_ONCE = 100
-
-
-class Entry(Struct, frozen=True, array_like=True):
-    mode: str
-    id: str
-
-
-class Change(Struct, frozen=True):
-    """One path before and after. None means that it does not exist."""
-
-    path: str
-    old: Entry | None
-    new: Entry | None
-
-    @property
-    def kind(self) -> str:
-        return "added" if self.old is None else "deleted" if self.new is None else "modified"
 
 
 def entry(mode: str, object_id: str) -> Entry | None:
@@ -81,6 +65,7 @@ class Objects:
         self.directory = directory
         self._written = directory / "objects"
         self._numbers = count()
+        self._trees: dict[str, str] = {}
         # A round reads the same few small blobs several times, and each reading takes two processes.
         self._remembered: dict[str, bytes] = {}
         (self._written / "info").mkdir(parents=True)
@@ -118,6 +103,23 @@ class Objects:
 
     def write_tree(self, entries: Mapping[str, Entry | None], base: str | None = None) -> str:
         return self.index(entries, base).text("write-tree", "--missing-ok")
+
+    def tree(self, commit: str | None) -> str:
+        if (commit or "") not in self._trees:
+            self._trees[commit or ""] = self.git.tree(commit)
+        return self._trees[commit or ""]
+
+    def between(self, older: str, newer: str | None) -> list[Change]:
+        """From one commit to another. An empty name stands for the time before the first commit."""
+        if older == (newer or ""):
+            return []
+        return self.compare(older or self.tree(None), newer or self.tree(None))
+
+    def two_trees(self, changes: Collection[Change]) -> tuple[str, str]:
+        """Trees that hold only these files, before and after, for git to compare."""
+        before = self.write_tree({change.path: change.old for change in changes})
+        after = self.write_tree({change.path: change.new for change in changes})
+        return before, after
 
     def compare(self, old: str, new: str, pathspecs: Sequence[str] = ()) -> list[Change]:
         if old == new:

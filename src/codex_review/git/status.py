@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from codex_review.git.command import Git
 from codex_review.git.location import git_dir_of
-from codex_review.git.objects import Entry, Objects, entry
+from codex_review.git.objects import Objects, entry
+from codex_review.model.changeset import Entry
 
 
 class Dirty(Struct):

@@ -12,9 +12,10 @@ from codex_review.errors import ReviewError
 from codex_review.git import lfs
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
-from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Entry, Objects
+from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
 from codex_review.lab.dependencies import add_dependencies, copy_link
 from codex_review.lab.stock import Side, Stock
+from codex_review.model.changeset import Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
 
 # The user's settings could name filters that download or decrypt.

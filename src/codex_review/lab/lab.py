@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from codex_review.config import Config
 from codex_review.git.location import Location
-from codex_review.git.objects import Change, Objects
 from codex_review.lab import description, stock, variables
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
@@ -32,7 +31,6 @@ class Lab:
         self._proof_seconds = proof_seconds
         self._total_seconds = _FULL_RUNS * proof_seconds
         self._seconds_used = 0.0
-        self._hidden: list[Path] = []
         self._stock: Stock | None = None
         self._stock_file = self._directory / "stock"
 
@@ -63,17 +61,10 @@ class Lab:
         search_path = os.pathsep.join([str(self._install_command(workspace)), *os.get_exec_path()])
         return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})
 
-    def stock(self, objects: Objects, base: str, changes: Sequence[Change]) -> None:
-        """Note what copies are made from. `objects` must stay for as long as the lab is used."""
-        self._stock = stock.stock_of(objects, base, changes)
-        self._stock.hidden = self._hidden
+    def stock(self, source: Stock, hidden: Sequence[Path]) -> None:
+        """Note what copies are made from. They lack what the sandbox hides."""
+        self._stock = replace(source, hidden=list(hidden))
         stock.save(self._stock, self._stock_file)
-
-    def hide(self, paths: Sequence[Path]) -> None:
-        """Leave out of every copy what the sandbox hides. This may come before or after the stock."""
-        self._hidden[:] = paths
-        if self._stock:
-            stock.save(self._stock, self._stock_file)
 
     def describe(self, sandbox: Sandbox) -> str:
         has_changes = bool(self._stock and self._stock.changes)

@@ -7,7 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from codex_review.git.objects import Change, Objects
+from codex_review.git.objects import Objects
+from codex_review.model.changeset import Change
 from codex_review.store import files
 
 Side = Literal["base", "change"]

@@ -1,10 +1,10 @@
-"""The one thing to do next, as data. `report.next_step` puts it into words."""
+"""The one thing to do next, as data. `views.next_step` puts it into words."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-from codex_review.model import counters, verdict
+from codex_review.model import counters
 from codex_review.model.finding import Finding, Phase
 from codex_review.model.record import Cycle, Round
 
@@ -33,6 +33,7 @@ Kind = Literal[
     "check out",
     "settle nested",
     "nothing to check",
+    "withdrawn",
     # Anywhere.
     "wait",
     "fix error",
@@ -79,7 +80,7 @@ def next_action(cycle: Cycle | None) -> Action:
 
 def after_once(cycle: Cycle, archive: str) -> Action:
     last = cycle.rounds[-1]
-    blockers = verdict.blockers(cycle, last.phase)
+    blockers = cycle.blockers(last.phase)
     kind: Kind = "fix and look again"
     if not blockers:
         kind = "read report"
@@ -113,7 +114,7 @@ def _undecided(cycle: Cycle, phase: Phase) -> list[str]:
 
 
 def _after_changes_requested(cycle: Cycle, last: Round) -> Action:
-    blockers = verdict.blockers(cycle, last.phase)
+    blockers = cycle.blockers(last.phase)
     stuck = [finding for finding in blockers if len(finding.said("upheld")) >= 2]
     kind: Kind = "answer"
     if stuck:

@@ -1,26 +1,46 @@
-"""A finding, as it is stored in `cycle.json` and in the ledger."""
+"""A finding and what happened to it, as stored in `cycle.json` and in the ledger."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review.model.change import ObjectId
+from codex_review.model.changeset import NO_CHANGES, Changeset
 from codex_review.model.proof import Reproduction, Run
 
 Phase = Literal["plan", "code"]
 Severity = Literal["critical", "important", "minor"]
 Status = Literal["open", "fixed", "withdrawn", "waived"]
-EventKind = Literal["raised", "carried", "answered", "upheld", "repeated", "fixed", "withdrawn", "waived", "reopened"]
+CodeState = Literal["same", "changed", "gone"]
+EventKind = Literal[
+    # The reviewer's.
+    "raised",
+    "repeated",
+    "upheld",
+    "demoted",
+    "fixed",
+    "withdrawn",
+    # The author's.
+    "answered",
+    # The tool's.
+    "carried",
+    "reopened",
+    # The user's.
+    "waived",
+    "unwaived",
+]
 
 SEVERITIES: tuple[Severity, ...] = ("critical", "important", "minor")
 
-
-class Event(Struct, frozen=True):
-    # 0 for what happened outside this cycle's rounds.
-    round: int
-    kind: EventKind
-    text: str
-    at: str
+_STATUS_AFTER: dict[EventKind, Status] = {
+    "raised": "open",
+    "upheld": "open",
+    "reopened": "open",
+    "fixed": "fixed",
+    "withdrawn": "withdrawn",
+}
 
 
 class Excerpt(Struct, frozen=True):
@@ -30,28 +50,81 @@ class Excerpt(Struct, frozen=True):
     text: str
 
 
-class Trace(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """The work that a finding is about, by which it is recognised in other cycles and on other branches."""
+class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The code that a finding cites, as the reviewer saw it. It is masked."""
 
-    branch: str
+    # Empty where there is nothing to follow: for a plan, and for a file that the change deletes.
+    file: str = ""
+    line: int | None = None
+    code: str = ""
+    excerpt: Excerpt | None = None
+    # The version of the file in which `line` counts, and the published point at the time.
+    blob: ObjectId = ""
     point: ObjectId = ""
-    # For each stored path, the blob before the faulty change and the blob with it. Empty means no file.
-    files: dict[str, tuple[ObjectId, ObjectId]] = {}
-    # Checksums of the lines that the change added or removed there.
-    lines: list[int] = []
-    # The branch's whole change at the time, as `files`. The fix is what differs from it.
-    whole: dict[str, tuple[ObjectId, ObjectId]] = {}
-    # Once it is fixed: the checksums that the fix brought into the branch's change, and those that it took out.
-    fix_added: list[int] = []
-    fix_removed: list[int] = []
-    # False where the fix left `files` as they were, so that finding them so again says nothing.
-    fixed_in_place: bool = True
-    # The digest of the plan, for a finding on a plan.
+
+    @property
+    def lines(self) -> range:
+        if self.line is None:
+            return range(0)
+        return range(self.line, self.line + self.code.count("\n") + 1)
+
+
+class Sighting(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The work in which a reviewer saw a finding: a plan, or else a branch's change."""
+
+    # The plan's digest.
     plan: str = ""
+    # The branch's whole change from this commit, and the approvals that covered some of it.
+    point: ObjectId = ""
+    whole: Changeset = NO_CHANGES
+    approvals: list[str] = []
+    # The part of it that may hold the defect, and the lines, if the branch added those that the finding cites.
+    files: Changeset = NO_CHANGES
+    anchor: Anchor | None = None
+
+
+class Fix(Struct, frozen=True, omit_defaults=True):
+    """How the work that a reviewer ruled fixed differed from the work that had the defect."""
+
+    # Checksums of the edits that came into the branch's change, and of those that left it.
+    added: list[int] = []
+    removed: list[int] = []
+    # Whether the files that may hold the defect were edited.
+    in_place: bool = False
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    # 0 for what happened outside this cycle.
+    round: int
+    kind: EventKind
+    text: str
+    at: str
+    # It tells apart two events that are otherwise alike. Their sequence is that of the history.
+    order: int = 0
+    cycle: str = ""
+    sighting: Sighting | None = None
+    fix: Fix | None = None
+
+    @property
+    def identity(self) -> tuple[str, str, str, int]:
+        """The same in the ledger and in every cycle that has the event."""
+        return self.kind, self.text, self.at, self.order
+
+    @property
+    def is_the_users(self) -> bool:
+        return self.kind in ("waived", "unwaived")
+
+
+class Edit(Struct, frozen=True):
+    """An exact replacement that a reviewer suggests."""
+
+    file: str
+    old: str
+    new: str
 
 
 class Finding(Struct, frozen=True, kw_only=True):
-    # `id` holds within a cycle. `key`, such as F1@3fa9c2, holds everywhere, and stays when the finding is carried.
+    # `id` holds within a cycle. `key`, such as F1@3fa9c2d0, holds everywhere.
     id: str = ""
     key: str = ""
     phase: Phase
@@ -60,21 +133,18 @@ class Finding(Struct, frozen=True, kw_only=True):
     title: str
     scenario: str = ""
     fix: str = ""
+    edits: list[Edit] = []
     rule: str | None = None
 
-    file: str | None = None
-    line: int | None = None
+    # What the reviewer cited, and whether that was found.
     quote: str | None = None
     place: Literal["unchecked", "confirmed", "corrected", "not found"] = "unchecked"
-    code: str = ""
-    excerpt: Excerpt | None = None
-    # The version of the file in which `line` counts.
-    blob: ObjectId = ""
-    # Its own line has been edited or removed since, so `line` is where that happened.
-    displaced: bool = False
-    # The hunks that the reviewer accepted as its fix.
-    fix_diff: str = ""
-    trace: Trace | None = None
+    anchor: Anchor | None = None
+    # Where that code was when `locate` last looked, and in which round.
+    file: str | None = None
+    line: int | None = None
+    code_state: CodeState = "same"
+    located_in: int = 0
 
     proof: str | None = None
     # The script held a credential, so what is stored of it cannot be run again.
@@ -82,19 +152,41 @@ class Finding(Struct, frozen=True, kw_only=True):
     reproduction: Reproduction | None = None
     # The proof's latest run, before a later round.
     rerun: Run | None = None
-    # In format 1, a proof was a command that the reviewer itself had run.
+    # Where the reviewer ran the proof, and the tool did not.
     reviewers_run: Run | None = None
 
+    # The id and the key of the finding that it repeats.
     repeats: str | None = None
+    repeats_key: str = ""
+    repeats_waived: bool = False
     caused_by_last_change: bool = False
     # The reviewer called it pre-existing, and this is why that does not hold.
     not_pre_existing: str = ""
     late: bool = False
-    repeats_waived: bool = False
+    # False where the project lets every finding block.
+    calibrated: bool = True
+    # It follows from the history: see `with_history`.
     status: Status = "open"
     history: list[Event] = []
-    # When it last changed, in nanoseconds. Of two copies of a finding, the later one counts.
-    order: int = 0
+
+    @property
+    def is_the_authors(self) -> bool:
+        """It is in this work, and the user has not already taken it on themselves."""
+        return not (self.pre_existing or self.repeats_waived)
+
+    @property
+    def can_block(self) -> bool:
+        """Whether it is grave enough. `findings.standing` says whether it blocks some work."""
+        is_serious = self.severity != "minor" and not self.late
+        return self.is_the_authors and (is_serious or not self.calibrated)
+
+    @property
+    def needs_ruling(self) -> bool:
+        return self.status == "open" and self.can_block
+
+    @property
+    def code(self) -> str:
+        return self.anchor.code if self.anchor else ""
 
     @property
     def is_carried(self) -> bool:
@@ -105,10 +197,43 @@ class Finding(Struct, frozen=True, kw_only=True):
         return bool(self.proof and self.reproduction and not self.proof_masked)
 
     @property
+    def is_a_regression(self) -> bool:
+        """Its proof failed on the change and passed on the base."""
+        runs = self.reproduction
+        return bool(runs and runs.base and (runs.change.outcome, runs.base.outcome) == ("failed", "passed"))
+
+    @property
     def proof_says_nothing(self) -> bool:
         """It passes now, but it also passed while the defect was said to be there."""
         runs = (self.reproduction and self.reproduction.change, self.rerun)
         return all(run and run.outcome == "passed" for run in runs)
+
+    @property
+    def sightings(self) -> list[Sighting]:
+        return [event.sighting for event in self.history if event.sighting]
+
+    @property
+    def users_decision(self) -> Event | None:
+        """The latest waiver, or its withdrawal."""
+        return next((event for event in reversed(self.history) if event.is_the_users), None)
+
+    def with_history(self, history: list[Event]) -> "Finding":
+        """A waiver outranks every ruling."""
+        status: Status = "open"
+        for event in history:
+            status = _STATUS_AFTER.get(event.kind, status)
+        finding = replace(self, history=history, status=status)
+        decision = finding.users_decision
+        if decision and decision.kind == "waived":
+            return replace(finding, status="waived")
+        return finding
+
+    def is_at_least(self, severity: Severity) -> bool:
+        return SEVERITIES.index(self.severity) <= SEVERITIES.index(severity)
+
+    def excuses(self, repeat: "Finding") -> bool:
+        """The user accepted a risk of a certain size. A graver one needs their decision too."""
+        return (self.status == "waived" or self.repeats_waived) and self.is_at_least(repeat.severity)
 
     def said(self, kind: EventKind) -> list[str]:
         return [event.text for event in self.history if event.kind == kind]
@@ -121,3 +246,17 @@ class Finding(Struct, frozen=True, kw_only=True):
 
 def key_of(finding_id: str, cycle_id: str) -> str:
     return f"{finding_id}@{cycle_id}"
+
+
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def with_repeats_settled(findings: Iterable[Finding]) -> list[Finding]:
+    """A waiver extends to the findings that repeat it, and so does taking it back. They come oldest first."""
+    settled: dict[str, Finding] = {}
+    for finding in findings:
+        if earlier := settled.get(finding.repeats_key):
+            finding = replace(finding, repeats_waived=earlier.excuses(finding))
+        settled[finding.key] = finding
+    return list(settled.values())

@@ -19,7 +19,7 @@ def judge(cycle: Cycle | None, word: str | None, phase: str, session: str, plan_
     if word and phase != "plan":
         about = "is about code" if phase == "code" else "names no phase"
         return Ruling(f"The last verdict {about}, so it does not approve this plan.", remove_verdict=True)
-    if word and cycle and cycle.claude_session not in ("", session):
+    if word and cycle and cycle.author_session not in ("", session):
         return Ruling("The last verdict was given to another Claude session.", remove_verdict=True)
     if cycle is None or cycle.closed or verdict is None or not word or verdict.phase != "plan":
         return Ruling("This plan has not been reviewed.")
@@ -29,4 +29,4 @@ def judge(cycle: Cycle | None, word: str | None, phase: str, session: str, plan_
         return Ruling("The last approval does not say which plan it is about.")
     if verdict.subject != plan_digest:
         return Ruling("The plan has changed since it was approved.")
-    return Ruling(adopt=not cycle.claude_session and bool(session))
+    return Ruling(adopt=not cycle.author_session and bool(session))

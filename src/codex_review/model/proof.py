@@ -15,7 +15,16 @@ class Run(Struct, frozen=True):
     obstacle: str = ""
 
 
-class Reproduction(Struct, frozen=True):
+class Reproduction(Struct, frozen=True, omit_defaults=True):
     change: Run
     # None where the base was not tried.
     base: Run | None = None
+    # On the change with the finding's edits.
+    edited: Run | None = None
+
+
+class ProjectCheck(Struct, frozen=True):
+    """The project's own check command, as the tool ran it."""
+
+    command: str
+    runs: Reproduction

@@ -3,14 +3,15 @@
 import time
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta, Struct
 
-from codex_review.model.change import Names, ObjectId, ReviewedChange
-from codex_review.model.finding import Finding, Phase, Severity
+from codex_review.model.approval import Approval
+from codex_review.model.change import NO_NAMES, Names, ObjectId, ReviewedChange
+from codex_review.model.finding import Finding, Phase, Severity, by_severity
+from codex_review.model.proof import ProjectCheck
 from codex_review.model.session import Session, Tokens
-from codex_review.model.step import Step
 
-FORMAT = 2
+FORMAT = 3
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 Decision = Literal["APPROVED", "CHANGES_REQUESTED"]
@@ -36,7 +37,7 @@ def now() -> Moment:
 class Pass(Struct, frozen=True):
     name: str
     reviewer: str
-    # Only in rounds of format 1, which went on without a failed pass.
+    # Why the round went on without it.
     failure: str = ""
     reused: bool = False
     seconds: float = 0
@@ -54,8 +55,10 @@ class Candidate(Struct, frozen=True, kw_only=True):
     reason: str
 
 
-class Round(Struct, frozen=True, kw_only=True):
+class Round(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    # Its place among all of the cycle's rounds, and among those of its phase. `iteration` starts again after a reset.
     number: int
+    position: int
     phase: Phase
     iteration: int
     limit: int
@@ -67,10 +70,12 @@ class Round(Struct, frozen=True, kw_only=True):
 
     reviewer: str
     model: str = ""
+    effort: str = ""
     session: str = ""
     sandbox: str = ""
-    rules: Names = field(default_factory=Names)
-    rules_left_out: Names = field(default_factory=Names)
+    check: ProjectCheck | None = None
+    rules: Names = NO_NAMES
+    rules_left_out: Names = NO_NAMES
 
     verdict: Decision = "CHANGES_REQUESTED"
     blockers: list[str] = []
@@ -149,15 +154,15 @@ class Cycle(Struct, frozen=True, kw_only=True):
     once: bool = False
     # The branch that a single review is about. Empty for a commit or a plan.
     about: str = ""
+    pull_request: str = ""
     closed: bool = False
-    # The Claude sessions that opened it, and that last got a verdict in it.
+    # The author's sessions that opened it, and that last got a verdict in it.
     opened_by: str = ""
-    claude_session: str = ""
+    author_session: str = ""
     chosen_reviewer: str | None = None
     sessions: dict[str, Session] = {}
     scope: Scope | None = None
     left_out: dict[str, str] = {}
-    calibrated: bool = True
 
     # The phase that `iteration` counts, and where the other one's count stands.
     counted_phase: Phase | None = None
@@ -168,7 +173,7 @@ class Cycle(Struct, frozen=True, kw_only=True):
     failure: Failure | None = None
     latest_plan: FileName | None = None
     approved_plan: ApprovedPlan | None = None
-    approvals: list[Step] = []
+    approvals: list[Approval] = []
     rounds: list[Round] = []
     findings: list[Finding] = []
     # Everything spent, including `init` and attempts that gave no verdict.
@@ -180,6 +185,14 @@ class Cycle(Struct, frozen=True, kw_only=True):
 
     def last_round(self, phase: Phase) -> Round | None:
         return next((each for each in reversed(self.rounds) if each.phase == phase), None)
+
+    def blockers(self, phase: Phase | None = None) -> list[Finding]:
+        """What its rounds have sent back, and nobody has settled."""
+        in_phase = [finding for finding in self.findings if phase in (None, finding.phase)]
+        return by_severity(finding for finding in in_phase if finding.needs_ruling)
+
+    def decision(self, phase: Phase) -> Decision:
+        return "CHANGES_REQUESTED" if self.blockers(phase) else "APPROVED"
 
     def masked_places(self) -> set[str]:
         """Each `path:line` at which one of its rounds masked a value."""
@@ -195,7 +208,7 @@ class Cycle(Struct, frozen=True, kw_only=True):
         if any((each.phase == "code") != (each.change is not None) for each in self.rounds):
             return "a code round has no scope"
         code_rounds = {each.number for each in self.rounds if each.change}
-        if any(step.round not in code_rounds for step in self.approvals):
+        if any(approval.round not in code_rounds for approval in self.approvals):
             return "an approval names no code round"
         if any(not 0 <= event.round <= len(self.rounds) for each in self.findings for event in each.history):
             return "a finding names no round"

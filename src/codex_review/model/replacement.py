@@ -1,4 +1,4 @@
-"""A Claude session whose cycle another one has replaced must not work under that other task."""
+"""An author's session whose cycle another one has replaced must not work under that other task."""
 
 from codex_review.errors import ReviewError
 from codex_review.model import commands
@@ -6,15 +6,15 @@ from codex_review.model.ledger import Ledger
 from codex_review.model.record import Cycle
 
 
-def is_a_stranger(cycle: Cycle, claude_session: str) -> bool:
-    return not cycle.once and claude_session not in ("", cycle.opened_by, cycle.claude_session)
+def is_a_stranger(cycle: Cycle, author_session: str) -> bool:
+    return not cycle.once and author_session not in ("", cycle.opened_by, cycle.author_session)
 
 
-def refusal(cycle: Cycle, ledger: Ledger, claude_session: str) -> ReviewError | None:
-    if not is_a_stranger(cycle, claude_session):
+def refusal(cycle: Cycle, ledger: Ledger, author_session: str) -> ReviewError | None:
+    if not is_a_stranger(cycle, author_session):
         return None
-    earlier = (entry for entry in ledger.cycles_on(cycle.branch) if entry.id != cycle.id)
-    own = next((entry for entry in earlier if claude_session in entry.claude_sessions), None)
+    earlier = (review for review in ledger.cycles_on(cycle.branch) if review.id != cycle.id)
+    own = next((review for review in earlier if author_session in review.author_sessions), None)
     if own is None or own.ending != "dropped":
         return None
     return ReviewError(

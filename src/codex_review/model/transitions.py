@@ -1,16 +1,15 @@
-"""The only writers of a cycle's record, with `rounds.apply`. Each returns a new cycle."""
+"""The only writers of a cycle's record, with `rounds.apply` and `findings.waivers`. Each returns a new cycle."""
 
 import os
-from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from codex_review.model import counters, rulings, verdict
-from codex_review.model.finding import Finding
+from codex_review.model import counters
+from codex_review.model.approval import Approval
+from codex_review.model.finding import Finding, by_severity
 from codex_review.model.record import ApprovedPlan, Cycle, Failure, Moment, Round, Scope, Tally, Verdict
 from codex_review.model.reviewers import ATTACHABLE
 from codex_review.model.session import Session, Tokens
-from codex_review.model.step import Step
 
 
 def new_id() -> str:
@@ -22,7 +21,7 @@ def blank(limit: int, moment: Moment) -> Cycle:
 
 
 def begin(
-    cycle: Cycle, label: str, scope: Scope, left_out: dict[str, str], reviewer: str | None, claude_session: str
+    cycle: Cycle, label: str, scope: Scope, left_out: dict[str, str], reviewer: str | None, author_session: str
 ) -> Cycle:
     return replace(
         cycle,
@@ -31,8 +30,8 @@ def begin(
         scope=scope,
         left_out=left_out,
         chosen_reviewer=reviewer,
-        opened_by=claude_session,
-        claude_session=claude_session,
+        opened_by=author_session,
+        author_session=author_session,
     )
 
 
@@ -95,8 +94,8 @@ def count_round(cycle: Cycle, done: Round) -> Cycle:
     """Add a round whose findings are already entered."""
     done = replace(
         done,
-        verdict=verdict.decide(cycle, done.phase),
-        blockers=[finding.id for finding in verdict.blockers(cycle, done.phase)],
+        verdict=cycle.decision(done.phase),
+        blockers=[finding.id for finding in cycle.blockers(done.phase)],
     )
     return replace(
         cycle,
@@ -117,14 +116,14 @@ def _tally_left_behind(cycle: Cycle, done: Round) -> Tally:
     left = cycle.counted_phase
     if left is None or left == done.phase:
         return cycle.other_tally
-    if verdict.decide(cycle, left) == "APPROVED":
+    if cycle.decision(left) == "APPROVED":
         return Tally()
     return counters.tally(cycle, left)
 
 
-def conclude(cycle: Cycle, reviewed: Round, step: Step | None, moment: Moment) -> Cycle:
-    """Give the verdict on a round's content. `step` is what a code approval would cover."""
-    status = verdict.decide(cycle, reviewed.phase)
+def conclude(cycle: Cycle, reviewed: Round, approval: Approval | None, moment: Moment) -> Cycle:
+    """Give the verdict on a round's content. `approval` is what a code approval would cover."""
+    status = cycle.decision(reviewed.phase)
     given = Verdict(status, reviewed.phase, reviewed.subject, reviewed.plan_path, moment.order)
     cycle = replace(cycle, verdict=given, phase=reviewed.phase, last_review_status=status, failure=None)
     if status != "APPROVED":
@@ -132,76 +131,39 @@ def conclude(cycle: Cycle, reviewed: Round, step: Step | None, moment: Moment) -
     if reviewed.phase == "plan":
         approved = ApprovedPlan(reviewed.request_file, reviewed.subject)
         return replace(cycle, approved_plan=approved, latest_plan=reviewed.request_file)
-    assert step
-    step = replace(
-        step,
+    assert approval
+    approval = replace(
+        approval,
         id=f"{cycle.id}.{len(cycle.approvals) + 1}",
         cycle=cycle.id,
         round=reviewed.number,
         task=cycle.task_description,
         reviewer=reviewed.reviewer,
         model=reviewed.model,
-        caveats=verdict.caveats(cycle),
+        sandbox=reviewed.sandbox,
+        at=moment.at,
+        order=moment.order,
+        caveats=[finding.key for finding in by_severity(cycle.findings) if _is_a_caveat(finding)],
     )
     # What `--base` and `--path` left out is the next round's work.
-    return replace(
-        cycle, approvals=[*cycle.approvals, step], closed=True, scope=cycle.scope and Scope(cycle.scope.start)
-    )
+    scope = cycle.scope and Scope(cycle.scope.start)
+    return replace(cycle, approvals=[*cycle.approvals, approval], closed=True, scope=scope)
 
 
-def waive(cycle: Cycle, finding: Finding, reason: str, moment: Moment) -> Cycle:
-    findings = rulings.waive(cycle.findings, finding, reason, _between_rounds(cycle, moment))
-    return replace(cycle, findings=findings, last_request="")
-
-
-def take_back_waiver(cycle: Cycle, finding: Finding, reason: str, moment: Moment) -> Cycle:
-    """An approval that rested on the waiver no longer stands."""
-    findings = rulings.reopen(cycle.findings, finding, reason, _between_rounds(cycle, moment))
-    cycle = replace(cycle, findings=findings, last_request="")
-    if verdict.decide(cycle, finding.phase) == "APPROVED":
-        return cycle
-    if finding.phase == "code":
-        cycle = replace(cycle, closed=False)
-    if cycle.counted_phase == finding.phase:
-        return replace(cycle, verdict=None, last_review_status="CHANGES_REQUESTED")
-    return cycle
-
-
-def _between_rounds(cycle: Cycle, moment: Moment) -> rulings.Occasion:
-    return rulings.Occasion(cycle.id, len(cycle.rounds), moment)
-
-
-def follow_decisions(cycle: Cycle, latest: Mapping[str, Finding]) -> Cycle:
-    """Take over the waivers that the user gave or took back from outside this cycle. `latest` is by key."""
-    for finding in cycle.findings:
-        copy = latest.get(finding.key)
-        if copy is None or copy.order <= finding.order:
-            continue
-        moment = Moment(copy.history[-1].at, copy.order)
-        if (finding.status, copy.status) == ("open", "waived"):
-            cycle = waive(cycle, finding, copy.ruling(), moment)
-        elif finding.status == "waived" and copy.status in ("open", "fixed") and copy.said("reopened"):
-            cycle = take_back_waiver(cycle, finding, copy.said("reopened")[-1], moment)
-    given = cycle.verdict
-    if given and given.subject and given.status != verdict.decide(cycle, given.phase):
-        return remove_verdict(cycle)
-    return cycle
+def _is_a_caveat(finding: Finding) -> bool:
+    """Whoever relies on a code approval should know of it."""
+    return finding.status == "waived" or (finding.status == "open" and finding.severity != "minor")
 
 
 def remove_verdict(cycle: Cycle) -> Cycle:
     return replace(cycle, verdict=None)
 
 
-def hand_to(cycle: Cycle, claude_session: str) -> Cycle:
-    return replace(cycle, claude_session=claude_session or cycle.claude_session)
+def hand_to(cycle: Cycle, author_session: str) -> Cycle:
+    return replace(cycle, author_session=author_session or cycle.author_session)
 
 
 def start_implementing(cycle: Cycle, users_edit: ApprovedPlan | None) -> Cycle:
     if users_edit:
         cycle = replace(cycle, approved_plan=users_edit, latest_plan=users_edit.file)
     return replace(cycle, phase="implementing")
-
-
-def fill_in(cycle: Cycle, approvals: Sequence[Step], findings: Sequence[Finding]) -> Cycle:
-    """Add what format 1 did not store, once it has been worked out from git."""
-    return replace(cycle, approvals=list(approvals), findings=list(findings))

@@ -47,7 +47,7 @@ class Answer(Struct, forbid_unknown_fields=True, kw_only=True):
     verdict: Literal["APPROVED", "CHANGES_REQUESTED", "CANNOT_REVIEW"]
 
 
-class Disposal(Struct, forbid_unknown_fields=True):
+class CandidateRuling(Struct, forbid_unknown_fields=True):
     id: str
     outcome: Literal["kept", "merged", "refuted"]
     finding: int | None
@@ -55,7 +55,7 @@ class Disposal(Struct, forbid_unknown_fields=True):
 
 
 class MergedAnswer(Answer, forbid_unknown_fields=True, kw_only=True):
-    candidates: list[Disposal]
+    candidates: list[CandidateRuling]
 
 
 class Unusable(Exception):
@@ -70,8 +70,8 @@ class Expected(Struct, frozen=True):
     failing: Collection[str] = ()
     # The answer is to one part of a large change, and a later part brings the rulings.
     partial: bool = False
-    # Earlier parts had findings, which may be why it requests changes.
-    has_blockers: bool = False
+    # An earlier part's answer has sent the work back, which may be why this one requests changes.
+    is_sent_back: bool = False
 
     @property
     def shape(self) -> type[Answer]:
@@ -100,6 +100,13 @@ class Expected(Struct, frozen=True):
                 self._check_candidates(answer)
         return answer
 
+    def sends_back(self, answer: Answer) -> bool:
+        raises = any(self._is_serious(claim) and not claim.pre_existing for claim in answer.findings)
+        return raises or any(ruling.status == "open" and ruling.id in self.blockers for ruling in answer.rulings)
+
+    def _is_serious(self, claim: Claim) -> bool:
+        return claim.severity != "minor" or not self.calibrated
+
     def _check_rulings(self, answer: Answer) -> None:
         ruled = {ruling.id for ruling in answer.rulings}
         skipped = [each for each in self.blockers if each not in ruled]
@@ -108,9 +115,8 @@ class Expected(Struct, frozen=True):
         for ruling in answer.rulings:
             if ruling.status == "fixed" and ruling.id in self.failing and not ruling.reason.strip():
                 raise Unusable(f"it rules {ruling.id} fixed and gives no reason, although its proof still fails.")
-        serious = any(claim.severity != "minor" or not self.calibrated for claim in answer.findings)
-        upheld = any(ruling.status == "open" and ruling.id in self.blockers for ruling in answer.rulings)
-        if answer.verdict == "CHANGES_REQUESTED" and not (serious or upheld or self.has_blockers):
+        has_grounds = self.is_sent_back or self.sends_back(answer) or any(map(self._is_serious, answer.findings))
+        if answer.verdict == "CHANGES_REQUESTED" and not has_grounds:
             raise Unusable("it requests changes but names no critical, important or still-open finding.")
 
     def _check_candidates(self, answer: MergedAnswer) -> None:

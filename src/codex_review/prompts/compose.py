@@ -22,7 +22,8 @@ class Brief(Struct, frozen=True, kw_only=True):
     """All that a round tells the reviewer, apart from the work itself."""
 
     phase: Phase
-    iteration: int
+    # Among the rounds of its phase.
+    position: int
     label: str
     task: Document
     guide: str
@@ -64,9 +65,9 @@ def unstated_task(focus: str) -> str:
 def round_messages(
     brief: Brief, audience: Audience, parts: Sequence[str], findings: Sequence[Finding], candidates: str
 ) -> list[str]:
-    heading = f"# {brief.phase.capitalize()} review, round {brief.iteration}"
+    heading = f"# {brief.phase.capitalize()} review, round {brief.position}"
     before = [*_opening(brief, audience, heading), listing.remembered(brief.remembered), _description(brief)]
-    after = [_inherited_note(brief), listing.findings_so_far(findings, brief.phase, brief.calibrated), candidates]
+    after = [_inherited_note(brief), listing.findings_so_far(findings, brief.phase), candidates]
     return _messages(before, parts, after)
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from codex_review.model import verdict
-from codex_review.model.finding import Finding, Phase
+from codex_review.model.finding import Finding, Phase, by_severity
 from codex_review.model.proof import Run
 from codex_review.prompts.prompt import fenced, within
 from codex_review.text import clip, count
@@ -14,10 +13,10 @@ _OUTPUT_CHARACTERS = 800
 _PROOF_CHARACTERS = 2_000
 
 
-def findings_so_far(findings: Sequence[Finding], phase: Phase, calibrated: bool) -> str:
+def findings_so_far(findings: Sequence[Finding], phase: Phase) -> str:
     """Restated in every round, because a reviewer's history can be compacted without notice."""
-    blocking = verdict.by_severity(each for each in findings if verdict.blocks(each, calibrated))
-    others = [each for each in findings if each.status == "open" and not verdict.blocks(each, calibrated)]
+    blocking = by_severity(each for each in findings if each.needs_ruling)
+    others = [each for each in findings if each.status == "open" and not each.needs_ruling]
     settled = [each for each in findings if each.status == "waived" or (each.status != "open" and each.phase == phase)]
     groups = {
         "Open blockers\n\nEach needs a ruling.": [_in_full(each) for each in blocking if each.phase == phase],
@@ -39,7 +38,7 @@ def remembered(findings: Sequence[Finding]) -> str:
     known = [each for each in findings if each.status == "waived" or each.pre_existing]
     rows: list[str] = []
     room = _REMEMBERED_CHARACTERS
-    for finding in sorted(verdict.by_severity(known), key=lambda each: each.status != "waived"):
+    for finding in sorted(by_severity(known), key=lambda each: each.status != "waived"):
         standing = f"waived. {clip(finding.ruling(), 200)}" if finding.status == "waived" else "pre-existing."
         row = f"{_in_brief(finding, finding.key)}: {standing}"
         room -= len(row)
@@ -66,7 +65,10 @@ def unreproduced(findings: Sequence[Finding]) -> str:
 
 def _in_brief(finding: Finding, name: str) -> str:
     place = f" ({finding.file}:{finding.line or '?'})" if finding.file else ""
-    return f"- {name} [{finding.severity}] {clip(finding.title, 200)}{place}"
+    line = f"- {name} [{finding.severity}] {clip(finding.title, 200)}{place}"
+    if finding.status == "open" and finding.code and finding.code_state != "same":
+        return f"{line} [its code {'is gone' if finding.code_state == 'gone' else 'has changed'}]"
+    return line
 
 
 def _in_full(finding: Finding) -> str:

@@ -11,7 +11,7 @@ from codex_review.errors import ReviewError
 from codex_review.git.command import Git
 from codex_review.prompts import rule_syntax
 from codex_review.prompts.prompt import fenced
-from codex_review.prompts.tree import Found, Tree, folders_above
+from codex_review.prompts.rule_files import Found, RuleFiles, folders_above
 from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.text import decode, digest_of, file_name, some, unix_lines
 
@@ -64,7 +64,7 @@ class _Source(NamedTuple):
 def project_rules(git: Git, base: str, changed: Sequence[str]) -> Rules:
     """The rules in the tree `base` that govern the changed paths, or those that a plan mentions."""
     paths = [posixpath.normpath(path.removeprefix(f"{git.root.as_posix()}/")) for path in changed]
-    reader = _Reader(Tree(git, base), paths)
+    reader = _Reader(RuleFiles(git, base), paths)
     reader.read_all()
     texts = sorted(reader.texts, key=lambda pair: pair[0].precedence())
     # CLAUDE.md is often a copy of the AGENTS.md beside it.
@@ -86,7 +86,7 @@ def mentioned_paths(text: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, tree: Tree, changed: list[str]) -> None:
+    def __init__(self, tree: RuleFiles, changed: list[str]) -> None:
         self._tree = tree
         self._changed = changed
         self._seen: set[str] = set()

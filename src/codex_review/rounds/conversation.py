@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codex_review.errors import ReviewError
+from codex_review.model.finding import SEVERITIES
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import prompt
 from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer, Unusable
@@ -70,27 +71,15 @@ class Conversation:
         return turn
 
     def _in_parts(self, messages: Sequence[str], expected: Expected, critic: Critic, prefix: str) -> Answer:
-        """The last answer, with the findings of the earlier parts after its own."""
-        earlier: list[Answer] = []
-        for number, message in enumerate(messages[:-1], 1):
-            partial = replace(expected, candidates=(), partial=True, has_blockers=bool(earlier))
+        """Each part's answer is held to the rules of a whole one, except that the rulings may wait for the last."""
+        answers: list[Answer] = []
+        for number, message in enumerate(messages, 1):
+            of_part = replace(expected, is_sent_back=any(map(expected.sends_back, answers)))
+            if number < len(messages):
+                of_part = replace(of_part, candidates=(), partial=True)
             name = f"{prefix}prompt" if number == 1 else f"{prefix}part{number}.prompt"
-            earlier.append(self._answer(message, partial, critic, name))
-        claims = [claim for each in earlier for claim in each.findings]
-        name = f"{prefix}part{len(messages)}.prompt" if earlier else f"{prefix}prompt"
-        last = self._answer(messages[-1], replace(expected, has_blockers=bool(claims)), critic, name)
-        findings = list(last.findings)
-        for claim in claims:
-            if not any(_is_same(claim, each) for each in findings):
-                findings.append(claim)
-        answers = [*earlier, last]
-        return replace(
-            last,
-            findings=findings,
-            ran=list(dict.fromkeys(line for each in answers for line in each.ran)),
-            unverified=list(dict.fromkeys(line for each in answers for line in each.unverified)),
-            question=" ".join(dict.fromkeys(each.question for each in answers if each.question)) or None,
-        )
+            answers.append(self._answer(message, of_part, critic, name))
+        return _as_one(answers)
 
     def _answer(self, text: str, expected: Expected, critic: Critic, saved_as: str) -> Answer:
         """There is one repair turn: for an answer that is unusable, or else for what the critic objects to."""
@@ -157,6 +146,33 @@ class Conversation:
         if turn.failure:
             self.notices.append(f"The answer arrived whole, and then the run failed: {turn.failure.cause}")
         return answer
+
+
+def _as_one(answers: list[Answer]) -> Answer:
+    """The last answer, with all that the earlier ones say."""
+    *earlier, last = answers
+    findings, summaries = list(last.findings), [last.summary]
+    for number, answer in enumerate(earlier, 1):
+        for claim in answer.findings:
+            if not any(_is_same(claim, other) and _is_as_grave(other, claim) for other in findings):
+                findings.append(claim)
+        if answer.verdict != "APPROVED":
+            summaries.append(f"Part {number}: {answer.summary}")
+    upheld = [ruling for answer in earlier for ruling in answer.rulings if ruling.status == "open"]
+    return replace(
+        last,
+        findings=findings,
+        rulings=[*upheld, *last.rulings],
+        summary="\n".join(summaries),
+        ran=list(dict.fromkeys(line for answer in answers for line in answer.ran)),
+        unverified=list(dict.fromkeys(line for answer in answers for line in answer.unverified)),
+        question=" ".join(dict.fromkeys(answer.question for answer in answers if answer.question)) or None,
+    )
+
+
+def _is_as_grave(one: Claim, other: Claim) -> bool:
+    is_as_severe = SEVERITIES.index(one.severity) <= SEVERITIES.index(other.severity)
+    return is_as_severe and (other.pre_existing or not one.pre_existing)
 
 
 def _is_same(one: Claim, other: Claim) -> bool:

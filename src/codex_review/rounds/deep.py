@@ -12,7 +12,7 @@ from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, prompt
 from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer
 from codex_review.rounds.conversation import Conversation
-from codex_review.rounds.site import Site
+from codex_review.rounds.runner import Runner
 from codex_review.rounds.spec import Spec
 from codex_review.sandbox.process import raise_if_interrupted
 from codex_review.secrets.structs import masked
@@ -33,7 +33,7 @@ class _Finished(Struct, frozen=True):
 
 
 class Passes:
-    def __init__(self, spec: Spec, site: Site) -> None:
+    def __init__(self, spec: Spec, runner: Runner) -> None:
         """The first reviewer takes each focus. Any other one takes the whole work."""
         own, *others = spec.reviewers
         self.planned = [_Planned(name, own, focus) for name, focus in prompt.focuses(spec.pending.phase).items()]
@@ -43,7 +43,7 @@ class Passes:
         # By candidate id: the pass that raised it, and what it said.
         self.claims: dict[str, tuple[str, Claim]] = {}
         self._spec = spec
-        self._site = site
+        self._runner = runner
         self._conversations: list[Conversation] = []
 
     @property
@@ -52,9 +52,9 @@ class Passes:
 
     def run(self) -> None:
         """A round that lost a pass is no deep review. Those that finished are kept for the retry."""
-        self._site.paths.passes.mkdir(exist_ok=True)
+        self._runner.paths.passes.mkdir(exist_ok=True)
         for name in self._spec.reviewers:
-            self._site.reviewer(name)
+            self._runner.reviewer(name)
         with ThreadPoolExecutor(len(self.planned)) as pool:
             outcomes = list(pool.map(self._attempt, self.planned))
         raise_if_interrupted()
@@ -81,50 +81,50 @@ class Passes:
     def accounted(self, answer: Answer) -> tuple[list[Candidate], dict[str, int]]:
         """What became of each candidate, and for each that holds its place among the answer's findings."""
         candidates, positions = [], {}
-        disposals = answer.candidates if isinstance(answer, MergedAnswer) else []
-        for disposal in sorted(disposals, key=lambda each: int(each.id[1:])):
-            source, claim = self.claims[disposal.id]
+        rulings = answer.candidates if isinstance(answer, MergedAnswer) else []
+        for ruling in sorted(rulings, key=lambda each: int(each.id[1:])):
+            source, claim = self.claims[ruling.id]
             candidates.append(
                 Candidate(
-                    id=disposal.id,
+                    id=ruling.id,
                     source=source,
                     severity=claim.severity,
                     title=claim.title,
                     file=claim.file,
                     line=claim.line,
-                    outcome=disposal.outcome,
+                    outcome=ruling.outcome,
                     finding=None,
-                    reason=disposal.reason,
+                    reason=ruling.reason,
                 )
             )
-            if disposal.outcome != "refuted":
-                positions[disposal.id] = (disposal.finding or 0) - 1
+            if ruling.outcome != "refuted":
+                positions[ruling.id] = (ruling.finding or 0) - 1
         return candidates, positions
 
     def _attempt(self, planned: _Planned) -> tuple[Pass, Answer] | ReviewError:
-        saved = self._site.paths.passes / f"{planned.name}-{self._spec.pass_key[:16]}.json"
+        saved = self._runner.paths.passes / f"{planned.name}-{self._spec.pass_key[:16]}.json"
         if finished := files.read_json(saved, _Finished):
             return Pass(planned.name, finished.reviewer, reused=True), finished.answer
         started = time.monotonic()
         try:
-            answer = masked(self._ask(planned), self._site.masker)
+            answer = masked(self._ask(planned), self._runner.masker)
             files.replace(saved, msgspec.json.encode(_Finished(planned.reviewer, answer)))
         except (ReviewError, OSError) as error:
             return explain(error)
         return Pass(planned.name, planned.reviewer, seconds=round(time.monotonic() - started, 2)), answer
 
     def _ask(self, planned: _Planned) -> Answer:
-        spec, site = self._spec, self._site
-        reviewer = site.reviewer(planned.reviewer)
-        workspace = site.workspace(site.paths.home / f"{spec.pending.attempt}.{planned.name}.log", planned.name)
+        spec, runner = self._spec, self._runner
+        reviewer = runner.reviewer(planned.reviewer)
+        workspace = runner.workspace(runner.paths.home / f"{spec.pending.attempt}.{planned.name}.log", planned.name)
         reviewer.prepare(workspace)
         conversation = Conversation(reviewer, Session(), workspace)
         self._conversations.append(conversation)
-        shown = spec.work.show(None)
+        shown = spec.whole
 
         def messages(session: Session) -> list[str]:
             instructed = reviewer.takes_instructions(session)
-            audience = compose.Audience(has_instructions=instructed, abilities=site.abilities(reviewer))
+            audience = compose.Audience(has_instructions=instructed, abilities=runner.abilities(reviewer))
             return compose.pass_messages(spec.brief, audience, shown.parts, planned.focus)
 
         answer = conversation.review(messages, Expected(calibrated=spec.brief.calibrated))

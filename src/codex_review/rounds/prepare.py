@@ -9,83 +9,126 @@ from codex_review.change.code_work import CodeWork
 from codex_review.change.plan_work import PlanWork
 from codex_review.change.presentation import Work
 from codex_review.config import Config
-from codex_review.model import counters, rulings
+from codex_review.findings import recall
+from codex_review.findings.locate import located
+from codex_review.findings.plans import blockers_of_plan
+from codex_review.findings.rulings import Stamp
+from codex_review.lab.stock import stock_of
+from codex_review.model import counters
 from codex_review.model.change import Names
+from codex_review.model.finding import Finding
+from codex_review.model.ledger import Ledger
 from codex_review.model.record import Cycle, Round, Scope, note_file, now, request_file
 from codex_review.prompts import compose
 from codex_review.prompts.compose import Brief, Document
 from codex_review.prompts.rules import Rules, mentioned_paths, project_rules
-from codex_review.rounds import published, recall
+from codex_review.rounds import published
+from codex_review.rounds.evidence import Examiner
 from codex_review.rounds.request import Request, reviewers_for, session_for
-from codex_review.rounds.scoping import ScopedChange, scope_change
+from codex_review.rounds.scope import ScopedChange, scope_change
 from codex_review.rounds.spec import Spec
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.structs import masked
 from codex_review.store import files
-from codex_review.store.branch import Store, claude_session
+from codex_review.store.branch import Store
 from codex_review.store.paths import TASK
 from codex_review.store.reading import read_text
 from codex_review.text import digest_of, file_name
 
 
-def prepare(store: Store, config: Config, branch: Branch, cycle: Cycle, request: Request, masker: Masker) -> Spec:
-    left_out = cycle.left_out | request.text.left_out(store.paths.location.root)
+def prepare(store: Store, config: Config, branch: Branch, request: Request, masker: Masker) -> tuple[Spec, Examiner]:
+    """The examiner holds the reviewer's answer against the work."""
+    assert branch.cycle
+    directory, objects = store.paths.home, branch.objects
+    cycle = replace(branch.cycle, left_out=branch.cycle.left_out | request.text.left_out(objects.location.root))
+    branch = replace(branch, cycle=cycle)
+    reviewers = reviewers_for(cycle, config, request)
+    pending = _pending(directory, cycle, request, reviewers[0])
     change = None
     work: Work
     if request.phase == "code":
-        change = scope_change(branch, request.choice, config.base_branch, left_out)
-        masker.is_denied = published.denied(branch, change.own_changes + change.snapshot.work)
+        change = scope_change(branch, request.choice, config.base_branch)
+        masker.is_denied = published.denied(branch, [*change.whole.changes.values(), *change.snapshot.work])
         masker.recall(cycle.masked_places())
-        edited_meanwhile = change.edited_meanwhile if change.is_on_disk else None
-        work = CodeWork(branch.objects, change.snapshot, change.reviewed, masker, edited_meanwhile)
+        saved = directory / f"{pending.attempt}.diff"
+        work = code = CodeWork(objects, change.snapshot, change.reviewed, masker, saved, change.approved_files)
         # Only now does the masker know the secrets in the change.
         request = _masked(request, masker)
-        base, changed = change.point.own, [each.path for each in change.snapshot.changes]
+        pending = replace(pending, change=code.reviewed)
+        base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
+        stock = stock_of(objects, objects.tree(change.whole.point), change.whole.changes.values())
     else:
         masker.is_denied = published.denied(branch, [])
         request = _masked(request, masker)
-        work = PlanWork(request.text, branch.objects, masker)
+        work = PlanWork(request.text, objects, masker, directory / pending.request_file)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)
+        # A plan has no change, so both sides of its lab are HEAD.
+        stock = stock_of(objects, objects.tree(branch.git.commit("HEAD")), [])
     config = published.config_at(store, branch, base, config)
-    rules = masked(project_rules(branch.git, branch.tree(base), changed), masker)
-
-    reviewers = reviewers_for(cycle, config, request)
-    session = session_for(cycle, config, reviewers[0])
-    pending = _pending(store.paths.home, cycle, request, work, reviewers[0], rules)
-    occasion = rulings.Occasion(cycle.id, pending.number, now())
-    findings = recall.with_carried(cycle, recall.carried_in(cycle, branch.ledger, work, change), occasion)
-    brief = _brief(store.paths.home, cycle, config, request, pending, rules)
-    remembered = recall.remembered(changed, findings, work, change, masker) if change else []
+    rules = masked(project_rules(branch.git, objects.tree(base), changed), masker)
+    pending = replace(
+        pending,
+        subject=work.digest,
+        effort=config.effort,
+        rules=Names.of([file_name(rule.path) for rule in rules.files]),
+        rules_left_out=Names.of([file_name(name) for name in rules.left_out]),
+    )
+    findings = _findings(cycle, branch.ledger, pending, change, config.calibrated)
+    brief = _brief(directory, cycle, config, request, pending, rules)
+    remembered = recall.remembered(branch.ledger, findings, changed, change.coverage.tree) if change else []
     brief = replace(brief, guide=masker.mask(brief.guide), remembered=remembered)
+
     wants_depth = request.deep or config.depth == "deep"
     is_first = not counters.tally(cycle, request.phase).reviews_completed
     if request.deep and not is_first:
         pending = replace(pending, notices=["Only a phase's first round is deep. This one was an ordinary round."])
-    known = [each for each in cycle.rounds if session.briefed and each.session == session.id and not each.stored]
-    last = {each.phase: each for each in known}
-    plan = cycle.approved_plan
+    session = session_for(cycle, config, reviewers[0])
+    last = {
+        done.phase: done for done in cycle.rounds if session.briefed and done.session == session.id and not done.stored
+    }
+    previous, plan = last.get(request.phase), cycle.approved_plan
     told = (brief.task.text, brief.plan and brief.plan.text, brief.guide, brief.calibrated, rules.files)
     settings = (config.session_id, config.model, config.claude_model, config.effort, config.fast_mode, config.yolo)
     asked = (request.phase, request.text.digest, work.digest, work.cache_key(), reviewers, wants_depth)
-    return Spec(
+    spec = Spec(
         request=request,
         config=config,
         pending=pending,
-        key=digest_of(ascii((asked, told, settings))),
-        work=work,
-        change=change,
         brief=brief,
         reviewers=reviewers,
-        deep=wants_depth and is_first,
-        pass_key=digest_of(ascii((work.digest, told))),
         session=session,
-        previous=last.get(request.phase),
+        whole=work.show(None),
+        update=work.show(previous) if previous else None,
+        known_sandbox=previous.sandbox if previous else None,
         session_has_plan=plan is not None and "plan" in last and last["plan"].subject == plan.digest,
+        stock=stock,
+        files=work.files(),
         findings=findings,
+        deep=wants_depth and is_first,
+        key=digest_of(ascii((asked, told, settings))),
+        pass_key=digest_of(ascii((work.digest, told))),
         scope=_scope(cycle, change),
-        left_out=left_out,
-        claude_session=claude_session(),
+        left_out=cycle.left_out,
+        author_session=store.author_session,
     )
+    return spec, Examiner(pending, work, change, objects, masker)
+
+
+def _findings(
+    cycle: Cycle, ledger: Ledger, pending: Round, change: ScopedChange | None, calibrated: bool
+) -> list[Finding]:
+    """The cycle's, and those of other cycles that the reviewer must rule on."""
+    if change is None:
+        carried = [] if cycle.once else blockers_of_plan(ledger, pending.subject)
+    elif cycle.once:
+        is_narrowed = bool(change.scope.paths)
+        carried = recall.of_earlier_single_reviews(ledger, cycle.about, pending.subject, change.whole, is_narrowed)
+    else:
+        carried = change.coverage.blockers
+    findings = recall.with_carried(cycle.findings, carried, Stamp(cycle.id, pending.number, now()))
+    if change:
+        findings = [replace(each, located_in=pending.number) for each in located(findings, change.coverage.tree)]
+    return [replace(finding, calibrated=calibrated) for finding in findings]
 
 
 def _masked(request: Request, masker: Masker) -> Request:
@@ -98,21 +141,22 @@ def _scope(cycle: Cycle, change: ScopedChange | None) -> Scope | None:
     return change.scope if change else cycle.scope
 
 
-def _pending(directory: Path, cycle: Cycle, request: Request, work: Work, reviewer: str, rules: Rules) -> Round:
+def _pending(directory: Path, cycle: Cycle, request: Request, reviewer: str) -> Round:
     iteration = counters.tally(cycle, request.phase).iteration + 1
+    previous = cycle.last_round(request.phase)
     is_plan_file = request.phase == "plan" and request.text.path
     return Round(
         number=len(cycle.rounds) + 1,
+        # The shell plugin's rounds are counted, but not recorded.
+        position=previous.position + 1 if previous else iteration,
         phase=request.phase,
         iteration=iteration,
         limit=request.limit or cycle.max_iterations,
         # The shell plugin's attempts may have left only a log.
         attempt=files.free_stem(directory, f"codex-{request.phase}-{iteration}", ".request.md", ".log"),
-        subject=work.digest,
+        subject="",
         plan_path=file_name(str(request.text.path)) if is_plan_file else "",
         reviewer=reviewer,
-        rules=Names.of([file_name(each.path) for each in rules.files]),
-        rules_left_out=Names.of([file_name(name) for name in rules.left_out]),
     )
 
 
@@ -120,7 +164,7 @@ def _brief(directory: Path, cycle: Cycle, config: Config, request: Request, pend
     task = "" if cycle.once else read_text(directory / TASK) or cycle.task_description
     brief = Brief(
         phase=request.phase,
-        iteration=pending.iteration,
+        position=pending.position,
         label=cycle.task_description,
         task=Document(task or compose.unstated_task(request.focus), directory / TASK),
         guide=config.plan_guide if request.phase == "plan" else config.code_guide,

@@ -1,32 +1,11 @@
-"""Stocking a round's lab, and running its proofs, each script once."""
+"""Running a round's proofs, each script once."""
 
-from contextlib import suppress
+from msgspec.structs import replace
 
-from codex_review.change.snapshot import snapshot_of_commit, take_snapshot
-from codex_review.errors import ReviewError
-from codex_review.git.objects import Change, Objects
 from codex_review.lab.lab import Lab
-from codex_review.model.finding import Phase
+from codex_review.model.finding import Finding, Phase
 from codex_review.model.proof import Reproduction, Run
-from codex_review.rounds.scoping import ScopedChange
 from codex_review.sandbox.workspace import Workspace
-
-
-def stock_change(lab: Lab, objects: Objects, change: ScopedChange) -> None:
-    """`--path` narrows what is reviewed, not what runs: a part of a change may fail without the rest."""
-    changes: dict[str, Change] = {}
-    if change.scope.paths:
-        objects = objects.scratch()
-        with suppress(ReviewError):  # The rest may be more than a snapshot takes.
-            changes = {each.path: each for each in _whole(objects, change)}
-    changes |= {each.path: each for each in change.snapshot.work}
-    lab.stock(objects, change.snapshot.base, list(changes.values()))
-
-
-def _whole(objects: Objects, change: ScopedChange) -> list[Change]:
-    if change.is_on_disk:
-        return take_snapshot(objects, change.snapshot.base, keep_text=True).work
-    return snapshot_of_commit(objects, change.snapshot.base, change.reviewed.head).work
 
 
 class Prover:
@@ -36,12 +15,19 @@ class Prover:
         self._phase = phase
         self._results: dict[tuple[str, bool], Reproduction] = {}
 
-    def prove(self, script: str) -> Reproduction:
-        """On the change, and on the base too if it fails there."""
-        return self._run(script, on_base=True)
+    def proved(self, finding: Finding, script: str | None) -> Finding:
+        """With its proof run on the change, and on the base too if it fails there. `script` is not masked."""
+        if not (script and script.strip()):
+            return finding
+        finding = replace(finding, reproduction=self._run(script, on_base=True), proof_masked=finding.proof != script)
+        if finding.pre_existing and finding.is_a_regression:
+            return replace(finding, pre_existing=False, not_pre_existing="its proof passes on the base")
+        return finding
 
-    def rerun(self, script: str) -> Run:
-        return self._run(script, on_base=False).change
+    def proved_again(self, finding: Finding) -> Finding:
+        if not (finding.proof and finding.is_rerunnable):
+            return finding
+        return replace(finding, rerun=self._run(finding.proof, on_base=False).change)
 
     def _run(self, script: str, on_base: bool) -> Reproduction:
         if self._phase == "plan":

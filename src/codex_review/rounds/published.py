@@ -6,8 +6,7 @@ from codex_review.approvals.branch import Branch
 from codex_review.approvals.point import published_point
 from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError
-from codex_review.git.blobs import blob_of
-from codex_review.git.objects import Change
+from codex_review.model.changeset import Change, blob_of
 from codex_review.sandbox.deny_rules import denied_in
 from codex_review.sandbox.settings import claude
 from codex_review.sandbox.settings.codex import UserSettings
@@ -26,7 +25,7 @@ def base_commit(branch: Branch, config: Config) -> str:
 
 def config_at(store: Store, branch: Branch, base: str, config: Config) -> Config:
     """Where git tracks `config.env`, here or in the base, the guides and the calibration are the base's."""
-    entry = branch.objects.entries(branch.tree(base), [CONFIG]).get(CONFIG)
+    entry = branch.objects.entries(branch.objects.tree(base), [CONFIG]).get(CONFIG)
     if entry is None and CONFIG not in store.tracked:
         return config
     published = load_config(store.paths.config, branch.blobs.content(blob_of(entry)) or b"")

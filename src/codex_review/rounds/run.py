@@ -5,29 +5,25 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from codex_review.change.code_work import CodeWork
-from codex_review.change.presentation import Previous
 from codex_review.errors import ReviewError, explain
-from codex_review.git.objects import Objects
-from codex_review.model import verdict
 from codex_review.model.finding import Finding
-from codex_review.model.record import Round
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, listing
-from codex_review.prompts.answer import Answer, Expected, Ruling
-from codex_review.rounds import recall
+from codex_review.prompts.answer import Answer, Claim, Expected, Ruling
 from codex_review.rounds.conversation import Conversation, Objection
-from codex_review.rounds.evidence import Evidence
-from codex_review.rounds.proofs import Prover, stock_change
-from codex_review.rounds.site import Site
+from codex_review.rounds.deep import Passes
+from codex_review.rounds.proofs import Prover
+from codex_review.rounds.runner import Runner
 from codex_review.rounds.spec import Failed, Outcome, Spec
 from codex_review.secrets.structs import masked
 from codex_review.store import files
-from codex_review.store.paths import OBJECTS
+
+# Makes a finding of what the reviewer claims, with its place checked.
+Examine = Callable[[Claim], Finding]
 
 
-def run(spec: Spec, site: Site, objects: Objects, tell: Callable[[str], None]) -> Outcome | Failed:
-    attempt = _Attempt(spec, site, objects)
+def run(spec: Spec, runner: Runner, examine: Examine, tell: Callable[[str], None]) -> Outcome | Failed:
+    attempt = _Attempt(spec, runner, examine)
     try:
         return attempt.run(tell)
     except (ReviewError, OSError) as error:
@@ -35,45 +31,45 @@ def run(spec: Spec, site: Site, objects: Objects, tell: Callable[[str], None]) -
 
 
 class _Attempt:
-    def __init__(self, spec: Spec, site: Site, objects: Objects) -> None:
+    def __init__(self, spec: Spec, runner: Runner, examine: Examine) -> None:
         self._spec = spec
-        self._site = site
-        self._objects = objects
-        self._directory = site.paths.home
+        self._runner = runner
+        self._examine = examine
+        self._directory = runner.paths.home
         self._started = time.monotonic()
+        self._shown = spec.update or spec.whole
         self._conversation: Conversation | None = None
-        self._passes = None
-        if spec.deep:
-            from codex_review.rounds.deep import Passes
-
-            self._passes = Passes(spec, site)
+        self._passes = Passes(spec, runner) if spec.deep else None
 
     def run(self, tell: Callable[[str], None]) -> Outcome:
-        spec, site, pending = self._spec, self._site, self._spec.pending
+        spec, runner, pending = self._spec, self._runner, self._spec.pending
         log = self._directory / f"{pending.attempt}.log"
         # Passes must not come across the description.
         if not spec.deep or pending.phase == "plan":
             self._save_request()
         files.replace(log, "")
-        spec.work.save(self._directory, pending.attempt)
-        # The probe may still be running, so the work is made ready to show first.
-        self._shown = spec.work.show(_as_previous(spec.previous) if spec.previous else None)
-        workspace = site.workspace(log)
-        self._stock_the_lab()
+        for name, content in spec.files.items():
+            files.replace(self._directory / name, content)
+        workspace = runner.workspace(log)
+        runner.lab.stock(spec.stock, runner.sandbox().hidden)
         if self._passes:
-            names = ", ".join(f"{each.name} ({each.reviewer})" for each in self._passes.planned)
+            names = ", ".join(f"{planned.name} ({planned.reviewer})" for planned in self._passes.planned)
             tell(f"Deep review: {len(self._passes.planned)} passes in parallel, then one merge. Passes: {names}")
             self._passes.run()
             self._save_request()
-        evidence = Evidence(spec, self._objects, Prover(site.lab, workspace, pending.phase), site.masker)
-        findings = [evidence.brought_up_to_date(finding) for finding in spec.findings]
-        self._conversation = Conversation(site.reviewer(pending.reviewer), replace(spec.session), workspace)
+        prover = Prover(runner.lab, workspace, pending.phase)
+        findings = []
+        for finding in spec.findings:
+            is_open_on_code = finding.status == "open" and finding.phase == pending.phase == "code"
+            findings.append(prover.proved_again(finding) if is_open_on_code else finding)
+        self._conversation = Conversation(runner.reviewer(pending.reviewer), replace(spec.session), workspace)
         answer = self._conversation.review(
             lambda session: self._messages(session, findings),
             self._expected(findings),
-            lambda answer: self._objection(answer, findings, evidence),
+            lambda answer: self._objection(answer, findings, prover),
         )
-        return self._outcome(self._conversation, answer, findings, evidence)
+        raised = [self._checked(claim, prover) for claim in answer.findings]
+        return self._outcome(self._conversation, answer, findings, raised)
 
     def failed(self, error: ReviewError) -> Failed:
         conversation = self._conversation
@@ -84,65 +80,55 @@ class _Attempt:
         replies = conversation.replies if conversation else []
         return Failed(ReviewError(cause, error.fix), session, self._seconds(), self._tokens(), replies)
 
-    def _stock_the_lab(self) -> None:
-        """A plan has no change, so both sides of its lab are HEAD."""
-        lab, objects = self._site.lab, self._objects
-        lab.hide(self._site.sandbox().hidden)
-        if self._spec.change:
-            stock_change(lab, objects, self._spec.change)
-        else:
-            lab.stock(objects, objects.git.tree(objects.git.commit("HEAD")), [])
-
     def _messages(self, session: Session, findings: list[Finding]) -> list[str]:
-        spec = self._spec
-        reviewer = self._site.reviewer(spec.pending.reviewer)
+        spec, runner = self._spec, self._runner
+        reviewer = runner.reviewer(spec.pending.reviewer)
         is_known = session.briefed and session.id == spec.session.id
-        previous = spec.previous if is_known else None
-        is_told = previous is not None and previous.sandbox == self._site.sandbox().description
+        is_told = is_known and spec.known_sandbox == runner.sandbox().description
         audience = compose.Audience(
             has_instructions=reviewer.takes_instructions(session),
             has_task=session.briefed,
             has_plan=is_known and spec.session_has_plan,
             has_rules=session.rules,
-            abilities="" if is_told else self._site.abilities(reviewer),
+            abilities="" if is_told else runner.abilities(reviewer),
         )
-        if spec.previous and not is_known:
-            self._shown = spec.work.show(None)
+        if not is_known:
+            self._shown = spec.whole
         candidates = self._passes.for_merging() if self._passes else ""
         return compose.round_messages(spec.brief, audience, self._shown.parts, findings, candidates)
 
     def _expected(self, findings: list[Finding]) -> Expected:
-        blockers = [each for each in findings if self._blocks(each)]
+        blockers = [finding for finding in findings if self._blocks(finding)]
         return Expected(
-            blockers=[each.id for each in blockers],
+            blockers=[finding.id for finding in blockers],
             candidates=list(self._passes.claims) if self._passes else (),
             calibrated=self._spec.brief.calibrated,
-            failing=[each.id for each in blockers if each.rerun and each.rerun.outcome == "failed"],
+            failing=[finding.id for finding in blockers if finding.rerun and finding.rerun.outcome == "failed"],
         )
 
-    def _objection(self, answer: Answer, findings: list[Finding], evidence: Evidence) -> Objection | None:
+    def _checked(self, claim: Claim, prover: Prover) -> Finding:
+        finding = replace(self._examine(claim), calibrated=self._spec.brief.calibrated)
+        return prover.proved(finding, claim.proof)
+
+    def _objection(self, answer: Answer, findings: list[Finding], prover: Prover) -> Objection | None:
         """A new blocker whose own proof says that the behaviour is right."""
         standing = {name for each in findings if each.status in ("open", "waived") for name in (each.id, each.key)}
-        new = [claim for claim in answer.findings if claim.proof and claim.repeats not in standing]
-        checked = [(claim, evidence.finding(claim)) for claim in new]
-        passed = [
-            (claim, finding)
-            for claim, finding in checked
-            if self._blocks(finding) and finding.reproduction and finding.reproduction.change.outcome == "passed"
-        ]
-        if not passed:
-            return None
-        return Objection(listing.unreproduced([finding for _, finding in passed]), [claim for claim, _ in passed])
+        claims, passed = [], []
+        for claim in answer.findings:
+            if claim.proof and claim.repeats not in standing:
+                finding = self._checked(claim, prover)
+                if self._blocks(finding) and finding.reproduction and finding.reproduction.change.outcome == "passed":
+                    claims.append(claim)
+                    passed.append(finding)
+        return Objection(listing.unreproduced(passed), claims) if passed else None
 
     def _outcome(
-        self, conversation: Conversation, unmasked: Answer, findings: list[Finding], evidence: Evidence
+        self, conversation: Conversation, unmasked: Answer, findings: list[Finding], raised: list[Finding]
     ) -> Outcome:
-        spec, site = self._spec, self._site
-        raised = [evidence.finding(claim) for claim in unmasked.findings]
-        answer = masked(replace(unmasked, findings=[]), site.masker)
+        spec, runner = self._spec, self._runner
+        answer = masked(replace(unmasked, findings=[]), runner.masker)
         # Of two rulings on one finding, `open` counts.
         rulings = {each.id: each for each in sorted(answer.rulings, key=lambda each: each.status == "open")}
-        findings = [self._retraced(finding, rulings.get(finding.id), evidence) for finding in findings]
         unread = self._refuse_an_unread_approval(conversation, [*raised, *_still_open(findings, rulings)])
         notices = [*spec.pending.notices, *conversation.notices]
         if fault := conversation.reviewer.sandbox_fault(conversation.workspace):
@@ -150,10 +136,10 @@ class _Attempt:
         candidates, positions = self._passes.accounted(answer) if self._passes else ([], {})
         done = replace(
             spec.pending,
-            change=spec.work.finish(),
+            change=spec.pending.change and replace(spec.pending.change, parts=len(self._shown.parts)),
             model=conversation.model,
             session=conversation.session.id,
-            sandbox=site.sandbox().description,
+            sandbox=runner.sandbox().description,
             summary=answer.summary,
             ran=answer.ran,
             unverified=answer.unverified,
@@ -165,27 +151,17 @@ class _Attempt:
             seconds=self._seconds(),
             tokens=self._tokens(),
         )
-        if isinstance(spec.work, CodeWork):
-            self._objects.keep(self._directory / OBJECTS, without=spec.work.unsafe_blobs)
-        sent = [*conversation.session.rules, *(each.digest for each in spec.brief.rules.files)]
-        cited = sorted({each.file for each in raised if each.file})
+        sent = [*conversation.session.rules, *(rule.digest for rule in spec.brief.rules.files)]
         return Outcome(
             done=done,
             session=replace(conversation.session, rules=list(dict.fromkeys(sent))),
             findings=findings,
             rulings=rulings,
             raised=raised,
-            known=recall.remembered(cited, findings, spec.work, spec.change, site.masker) if spec.change else [],
-            seen_before={each.file for each in raised if self._shown.seen_before(each.file)},
-            answers=_answers(spec.request.text.text, findings),
+            shown=self._shown,
             positions=positions,
             replies=conversation.replies,
         )
-
-    def _retraced(self, finding: Finding, ruling: Ruling | None, evidence: Evidence) -> Finding:
-        if finding.status != "open" or finding.phase != self._spec.pending.phase:
-            return finding
-        return evidence.retraced(finding, is_fixed=ruling is not None and ruling.status == "fixed")
 
     def _refuse_an_unread_approval(self, conversation: Conversation, standing: list[Finding]) -> bool:
         """Returns whether part of the work went unread."""
@@ -199,7 +175,7 @@ class _Attempt:
         return unread
 
     def _blocks(self, finding: Finding) -> bool:
-        return finding.phase == self._spec.pending.phase and verdict.blocks(finding, self._spec.brief.calibrated)
+        return finding.phase == self._spec.pending.phase and finding.needs_ruling
 
     def _save_request(self) -> None:
         files.replace(self._directory / self._spec.pending.request_file, self._spec.request.text.data)
@@ -211,20 +187,5 @@ class _Attempt:
         return sum((part.tokens for part in (self._conversation, self._passes) if part), Tokens())
 
 
-def _answers(text: str, findings: list[Finding]) -> dict[str, str]:
-    ids = [each.id for each in findings if each.status == "open"]
-    if not any(name in text.upper() for name in ids):
-        return {}
-    from codex_review.rounds.responses import responses
-
-    return responses(text, ids)
-
-
 def _still_open(findings: list[Finding], rulings: dict[str, Ruling]) -> list[Finding]:
     return [each for each in findings if each.id not in rulings or rulings[each.id].status == "open"]
-
-
-def _as_previous(done: Round) -> Previous:
-    if done.change is None:
-        return Previous(done.attempt, done.subject, unread=done.unread)
-    return Previous(done.attempt, done.subject, done.change.point, done.unread, done.change.head)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 # These hold one of a few fixed words, which must stay even if one of them is somebody's password.
-_CHOICES = ("verdict", "severity", "status", "place")
+_CHOICES = ("verdict", "severity", "status", "place", "phase", "code_state")
 
 
 def masked(value: _T, masker: "Masker") -> _T:

@@ -10,7 +10,7 @@ from codex_review.config import load_config
 from codex_review.errors import ReviewError
 from codex_review.model import transitions
 from codex_review.model.record import Cycle, now
-from codex_review.store import files, lock
+from codex_review.store import files, lock, records
 from codex_review.store.mirror import write_mirror
 from codex_review.store.paths import OWNER, RECORD, Paths, owners
 from codex_review.store.reading import read_cycle
@@ -25,13 +25,11 @@ def refuse_reviewer() -> None:
         )
 
 
-def claude_session() -> str:
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-
-
 class Store:
-    def __init__(self, paths: Paths) -> None:
+    def __init__(self, paths: Paths, author_session: str = "") -> None:
+        """`author_session` is that of the agent that is calling, if one is."""
         self.paths = paths
+        self.author_session = author_session
 
     @cached_property
     def tracked(self) -> list[str]:
@@ -97,7 +95,7 @@ class Store:
         """Replacing the record is the only commit point."""
         directory = directory or self.claim()
         cycle = transitions.assign(cycle, self.paths.branch)
-        files.replace(directory / RECORD, files.as_json(cycle), durable=True)
+        files.replace(directory / RECORD, files.as_json(records.to_json(cycle)), durable=True)
         # The change is made, so it must not be reported as failed. The next writer repairs these.
         with suppress(OSError):
             write_mirror(directory, cycle)

@@ -8,22 +8,23 @@ import msgspec
 
 from codex_review.errors import ReviewError
 from codex_review.model.ledger import FORMAT, Ledger
-from codex_review.store import files
+from codex_review.store import files, records
 from codex_review.store.paths import Paths
-from codex_review.store.reading import format_of
 
 _PATIENCE_SECONDS = 120
 
 
-def read_ledger(paths: Paths) -> Ledger | None:
-    """None where none has been written."""
+def read_ledger(paths: Paths) -> Ledger:
     try:
         data = paths.ledger.read_bytes()
-        format_of(data, paths.ledger, FORMAT)
-        return msgspec.json.decode(data, type=Ledger)
+        if records.is_current(data, paths.ledger, FORMAT):
+            return records.from_json(data, Ledger)
+        from codex_review.store.migration import upgraded_ledger
+
+        return upgraded_ledger(data)
     except FileNotFoundError:
-        return None
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+        return Ledger(FORMAT, is_partial=True)
+    except records.SPOILT as error:
         aside = shlex.join(["mv", str(paths.ledger), f"{paths.ledger}.damaged"])
         raise ReviewError(
             f"{paths.ledger} is damaged ({error}), so nothing in it is trusted.",
@@ -32,7 +33,7 @@ def read_ledger(paths: Paths) -> Ledger | None:
 
 
 def write_ledger(paths: Paths, ledger: Ledger) -> None:
-    files.replace(paths.ledger, msgspec.json.encode(ledger), durable=True)
+    files.replace(paths.ledger, msgspec.json.encode(records.to_json(ledger)), durable=True)
 
 
 @contextmanager

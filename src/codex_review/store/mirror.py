@@ -4,6 +4,7 @@ from pathlib import Path
 
 from codex_review.model.record import Cycle
 from codex_review.store import files
+from codex_review.store.paths import SESSION
 
 
 def write_mirror(directory: Path, cycle: Cycle) -> None:
@@ -16,7 +17,7 @@ def write_mirror(directory: Path, cycle: Cycle) -> None:
     contents: dict[str, str | bytes | None] = {
         "state.json": files.as_json(cycle.state()),
         "STATUS.md": None if cycle.closed else _status_page(cycle),
-        "current_session.txt": f"{cycle.claude_session}\n" if cycle.claude_session else None,
+        SESSION: f"{cycle.author_session}\n" if cycle.author_session else None,
         "summary.json": None,
     }
     for name, content in contents.items():

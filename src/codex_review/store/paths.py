@@ -11,6 +11,7 @@ RECORD = "cycle.json"
 OWNER = "branch.txt"
 TASK = "codex-init.request.md"
 OBJECTS = "objects"
+SESSION = "current_session.txt"
 
 _RESERVED = ("archive", "config.env")
 _NAME_BYTES = 200
@@ -63,8 +64,8 @@ class Paths:
     def has_state(self) -> bool:
         return holds_state(self.directory)
 
-    def stop_marker(self, claude_session: str) -> Path:
-        return self.stopped / claude_session.encode(errors="replace")[:100].hex()
+    def stop_marker(self, author_session: str) -> Path:
+        return self.stopped / author_session.encode(errors="replace")[:100].hex()
 
     def archived(self, name: str) -> Path:
         """The directory of an archived cycle."""

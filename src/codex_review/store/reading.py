@@ -9,7 +9,8 @@ from codex_review.errors import ReviewError
 from codex_review.model import commands
 from codex_review.model.finding import Phase
 from codex_review.model.record import FORMAT, STATE_FIELDS, Cycle, Decision
-from codex_review.store.paths import RECORD, owners
+from codex_review.store import records
+from codex_review.store.paths import RECORD, SESSION, owners
 from codex_review.text import decode
 
 _DECISIONS: tuple[Decision, ...] = ("APPROVED", "CHANGES_REQUESTED")
@@ -26,20 +27,6 @@ class Damaged(ReviewError):
         )
 
 
-class _Header(msgspec.Struct):
-    format: int
-
-
-def format_of(data: bytes, path: Path, newest: int) -> int:
-    version = msgspec.json.decode(data, type=_Header).format
-    if version > newest:
-        raise ReviewError(
-            f"{path} has format {version}, from a newer codex-review. This one reads format {newest}.",
-            "Upgrade it: `uv tool upgrade codex-review` or `pipx upgrade codex-review`.",
-        )
-    return version
-
-
 def read_cycle(directory: Path) -> Cycle | None:
     for name, parse in ((RECORD, _parse_record), ("state.json", _take_over)):
         path = directory / name
@@ -47,25 +34,21 @@ def read_cycle(directory: Path) -> Cycle | None:
             return parse(path.read_bytes(), path)
         except (FileNotFoundError, NotADirectoryError):
             continue
-        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+        except records.SPOILT as error:
             raise Damaged(path, error) from None
     return None
 
 
 def _parse_record(data: bytes, path: Path) -> Cycle:
-    cycle = msgspec.json.decode(data, type=Cycle) if format_of(data, path, FORMAT) == FORMAT else _migrated(data)
+    if records.is_current(data, path, FORMAT):
+        cycle = records.from_json(data, Cycle)
+    else:
+        from codex_review.store.migration import upgraded_cycle
+
+        cycle = upgraded_cycle(data, path.parent)
     if reason := cycle.inconsistency():
         raise ValueError(reason)
     return cycle
-
-
-def _migrated(data: bytes) -> Cycle:
-    from codex_review.store.migration import from_format_1
-
-    try:
-        return msgspec.convert(from_format_1(msgspec.json.decode(data)), Cycle)
-    except (LookupError, TypeError, AttributeError) as error:
-        raise ValueError(f"it is not a whole record: {error}") from None
 
 
 def _take_over(data: bytes, path: Path) -> Cycle:
@@ -79,7 +62,7 @@ def _take_over(data: bytes, path: Path) -> Cycle:
     fields["id"] = stable_id(fields)
     fields["counted_phase"] = _PHASES.get(str(fields.get("phase")))
     fields["closed"] = (fields.get("phase"), fields.get("last_review_status")) == ("code", "APPROVED")
-    fields["claude_session"] = read_word(path.with_name("current_session.txt"))
+    fields["author_session"] = read_word(path.with_name(SESSION))
     status, phase = read_verdict(path.parent), _PHASES.get(read_word(path.with_name("verdict.phase")))
     if status and phase:
         fields["verdict"] = {"status": status, "phase": phase}

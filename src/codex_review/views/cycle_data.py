@@ -1,13 +1,14 @@
 """A whole cycle as JSON."""
 
 from codex_review.commands.reporting import Report
-from codex_review.model import verdict
+from codex_review.findings.standing import Standing
 from codex_review.views import coverage
 from codex_review.views.data import Data, finding_data, pick, round_data
 
 
 def cycle_data(report: Report) -> Data:
     cycle, found = report.cycle, report.coverage
+    present = {listed.present.key: listed.present for listed in report.findings}
     return {
         "cycle": report.name,
         "task": cycle.task_description,
@@ -15,7 +16,7 @@ def cycle_data(report: Report) -> Data:
         "changed_since": coverage.differences(found) if found and report.outcome == "OUTDATED" else [],
         "approvals": coverage.approvals_data(found) if found else [],
         **pick(cycle, "branch", "once", "started_at", "seconds", "tokens"),
-        "blockers": [finding.id for finding in verdict.all_blockers(cycle)],
+        "blockers": [listed.name for listed in report.standing_as(Standing.BLOCKING)],
         "rounds": [round_data(each) for each in cycle.rounds],
-        "findings": [finding_data(finding) for finding in cycle.findings],
+        "findings": [finding_data(present[finding.key]) for finding in cycle.findings],
     }

@@ -1,14 +1,19 @@
 """The objects of `--json`. They are a public interface, so they are spelt out apart from the stored record."""
 
-from codex_review.commands.result import Result
+from codex_review.findings.standing import Standing
 from codex_review.model.change import ReviewedChange
-from codex_review.model.finding import Finding
+from codex_review.model.finding import Event, Finding
 from codex_review.model.record import Round
+from codex_review.rounds.result import Result
 from codex_review.views import next_step, note
 
 Data = dict[str, object]
 
-_SECTIONS = {"blocking": "Blocking", "non_blocking": "Non-blocking", "pre_existing": "Pre-existing"}
+_SECTIONS = {
+    "blocking": Standing.BLOCKING,
+    "non_blocking": Standing.NON_BLOCKING,
+    "pre_existing": Standing.PRE_EXISTING,
+}
 
 
 def pick(source: object, *names: str) -> Data:
@@ -18,18 +23,24 @@ def pick(source: object, *names: str) -> Data:
 def finding_data(finding: Finding) -> Data:
     run = finding.reproduction.change if finding.reproduction else finding.reviewers_run
     ran = pick(run, "exit_code", "output") if run and run.outcome != "not run" else None
+    runs = finding.reproduction and pick(finding.reproduction, "change", "base")
     return pick(
         finding,
         *("id", "key", "phase", "severity", "status", "pre_existing", "late", "title", "file", "line", "place"),
-        *("code", "scenario", "fix", "rule", "proof", "reproduction", "rerun", "repeats", "history"),
-    ) | {"ran": ran}
+        *("code", "scenario", "fix", "rule", "proof", "rerun", "repeats", "code_state"),
+    ) | {"reproduction": runs, "ran": ran, "history": [_event_data(event) for event in finding.history]}
+
+
+def _event_data(event: Event) -> Data:
+    kind = "reopened" if event.kind == "unwaived" else event.kind
+    return {"round": event.round, "kind": kind, "text": event.text, "at": event.at}
 
 
 def scope_data(change: ReviewedChange) -> Data:
     return {"base": change.base_name} | pick(
         change,
         *("head", "tree", "paths", "files", "added", "removed", "parts", "listed_only", "not_shown", "undecodable"),
-        *("masked", "credentials", "nested", "edited_meanwhile"),
+        *("masked", "credentials", "nested", "edited_meanwhile", "conflicts"),
     )
 
 
@@ -43,7 +54,7 @@ def round_data(done: Round) -> Data:
 
 
 def result_data(result: Result) -> Data:
-    lists = {key: [*map(finding_data, result.sections.get(title, ()))] for key, title in _SECTIONS.items()}
+    lists = {key: [*map(finding_data, result.sections.get(standing, ()))] for key, standing in _SECTIONS.items()}
     return {
         **pick(result, "status", "phase", "iteration"),
         "max_iterations": result.limit,
@@ -54,5 +65,5 @@ def result_data(result: Result) -> Data:
         **lists,
         "settled": [finding_data(each) for each in result.settled],
         "note": result.note and str(result.note),
-        "next": next_step.for_claude(result.action),
+        "next": next_step.for_an_agent(result.action),
     }

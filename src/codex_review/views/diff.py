@@ -2,14 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import groupby, pairwise
 
 from msgspec import Struct
 
-from codex_review.change.hunks import lines_of
 from codex_review.commands.reporting import Listed
-from codex_review.model.finding import Finding
+from codex_review.git.hunks import lines_of
+from codex_review.model.finding import Excerpt, Finding
 from codex_review.text import clip
 
 _LINE_CHARACTERS = 2000
@@ -66,29 +66,28 @@ def by_file(diff: str) -> list[FileDiff]:
     return [FileDiff(path, numbered(patch), _FACT.findall(patch)) for path, patch in patches(diff).items()]
 
 
-def pin(files: list[FileDiff], findings: Iterable[Listed]) -> None:
-    """Of two diffs of one file, the later has the findings."""
-    named = {file.path: file for file in files}
-    for listed in findings:
-        if file := named.get(listed.finding.file or ""):
-            file.findings.append(listed)
-            if line := _line_of(listed.finding, file):
+def pin(file: FileDiff, listed: Listed, is_located_here: bool) -> None:
+    """`is_located_here`: the finding's line was worked out for the content that this diff ends in."""
+    finding = listed.finding
+    file.findings.append(listed)
+    is_deleted = file.facts == ["deleted file"]
+    if is_located_here and finding.line and finding.place != "not found":
+        for line in file.lines:
+            if finding.line == (line.old if is_deleted else line.new):
                 line.findings = [*line.findings, listed]
-            else:
-                file.elsewhere.append(listed)
+                return
+    file.elsewhere.append(listed)
 
 
 def surroundings(finding: Finding) -> list[Line]:
-    """The code around a finding, with its own line marked."""
-    first, text = finding.line or 0, finding.code
-    if finding.excerpt:
-        first, text = finding.excerpt.first_line, finding.excerpt.text
-    if not text:
+    """The code that a finding cites, as the reviewer saw it, with its own line marked."""
+    anchor = finding.anchor
+    if anchor is None or not anchor.code:
         return []
-    lines = [Line("same", each, new=number) for number, each in enumerate(text.split("\n"), first)]
-    for line in lines:
-        if line.new == finding.line:
-            line.kind = "cited"
+    excerpt = anchor.excerpt or Excerpt(anchor.lines.start, anchor.code)
+    lines = []
+    for number, text in enumerate(excerpt.text.split("\n"), excerpt.first_line):
+        lines.append(Line("cited" if number == anchor.line else "same", text, new=number))
     return lines
 
 
@@ -121,20 +120,6 @@ def _mark_words(removed: list[Line], added: list[Line]) -> None:
 
 def _words(line: Line) -> list[str]:
     return re.findall(r"\s*(?:\w+|\S)", line.text)
-
-
-def _line_of(finding: Finding, file: FileDiff) -> Line | None:
-    """By its number. The text only confirms it, since a closed finding or one of format 1 was not followed."""
-    if not finding.line or finding.place == "not found":
-        return None
-    is_deleted = file.facts == ["deleted file"]
-    line = next((each for each in file.lines if (each.old if is_deleted else each.new) == finding.line), None)
-    cited = next((each for each in surroundings(finding) if each.kind == "cited"), None)
-    if line is None or cited is None:
-        return None
-    expected = "".join(cited.text.removesuffix("…").split())
-    shown = "".join(line.text.split())
-    return line if shown == expected or (cited.text.endswith("…") and shown.startswith(expected)) else None
 
 
 def _path(header: str) -> str:

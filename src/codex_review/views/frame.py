@@ -1,9 +1,8 @@
 """A result as the plain frame that Claude and scripts read."""
 
-from codex_review.commands.result import Result
+from codex_review.rounds.result import Result
 from codex_review.text import clip, inert, one_line
-from codex_review.views import finding as words
-from codex_review.views import next_step, note
+from codex_review.views import next_step, note, wording
 
 # Claude Code cuts a failing command's output at 10,000 characters and a passing one's at about 29,000.
 # Its count is of UTF-16 units, and includes what went to stderr.
@@ -14,18 +13,18 @@ _PASSING = 24_000
 def frame(result: Result, failing: bool) -> str:
     head = ["=== CODEX REVIEW ===", *header(result), ""]
     tail = [
-        f"Next: {clip(inert(next_step.for_claude(result.action)), 3000)}",
+        f"Next: {clip(inert(next_step.for_an_agent(result.action)), 3000)}",
         "=== END REVIEW ===",
         f"Status: {result.status}",
     ]
     room = (_FAILING if failing else _PASSING) - _size(head + tail)
     if result.round is None:
         return "\n".join([*head, _fitted(message(result), room), *tail])
-    summary = _fitted(note.quoted(result.round.summary), room // 8)
+    summary = _fitted(wording.quoted(result.round.summary), room // 8)
     opening = [_fitted("\n".join(note.facts(result)), room // 4), "", summary]
-    if remarks := note.remarks(result.round):
+    if remarks := wording.remarks(result.round):
         opening.append(_fitted("\n".join(remarks), room // 6))
-    sections = _sections(result, room - _size(opening) - 1000, summary != note.quoted(result.round.summary))
+    sections = _sections(result, room - _size(opening) - 1000, summary != wording.quoted(result.round.summary))
     return "\n".join([*head, *opening, *sections, "", *tail])
 
 
@@ -45,23 +44,23 @@ def message(result: Result) -> str:
 def _sections(result: Result, room: int, shortened: bool) -> list[str]:
     """Blockers are served first: a line for each, then their details. The rest gets what is left."""
     lines: list[str] = []
-    for title, findings in result.sections.items():
+    for standing, findings in result.sections.items():
         shown = []
         for finding in findings:
-            brief = words.in_brief(finding)
+            brief = wording.in_brief(finding)
             if _size([brief]) > room:
                 break
             room -= _size([brief])
             shown.append(brief)
         for position, finding in enumerate(findings[: len(shown)]):
-            full = words.in_full(finding, 1500)
+            full = wording.in_full(finding, 1500)
             if (extra := _size([full]) - _size([shown[position]])) <= room:
                 room -= extra
                 shown[position] = full
-            shortened |= shown[position] != words.in_full(finding)
+            shortened |= shown[position] != wording.in_full(finding)
         if left := len(findings) - len(shown):
             shown.append(f"({left:,} more in the note)")
-        lines += ["", f"## {title}", *(shown or ["None."])]
+        lines += ["", f"## {wording.STANDINGS[standing]}", *(shown or ["None."])]
         shortened |= left > 0
     if shortened:
         lines += ["", f"The whole review is in {one_line(str(result.note), 600)}"]

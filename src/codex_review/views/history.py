@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from codex_review.commands.history import Past, Totals
 from codex_review.text import count
-from codex_review.views.note import duration
 from codex_review.views.table import table
+from codex_review.views.wording import duration
 
 
 def history_table(rows: Sequence[Past]) -> str:

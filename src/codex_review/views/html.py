@@ -6,10 +6,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from codex_review.commands.reporting import Report
-from codex_review.model.verdict import STANDINGS
+from codex_review.findings.standing import Standing
 from codex_review.text import count, printable
-from codex_review.views import diff, layout, note, summary
-from codex_review.views.fixes import fix_of
+from codex_review.views import diff, layout, summary, wording
 from codex_review.views.prose import inline, prose
 
 
@@ -27,16 +26,16 @@ def html(report: Report) -> str:
     files = [file for change in changes for file in change.files or ()]
     environment.globals |= {
         "report": report,
-        "groups": {title: found for title in STANDINGS if (found := report.standing_as(title))},
+        "groups": report.groups(),
         "by_key": {each.finding.key: each for each in report.findings},
         "changes": changes,
         "planned": [(task, plans) for task in report.tasks if (plans := task.plans())],
         "in_diff": {each.name for file in files for each in file.diff.findings},
         "tone": _tone(report),
-        "fix_of": fix_of,
+        "Standing": Standing,
         "diff": diff,
         "layout": layout,
-        "note": note,
+        "wording": wording,
         "summary": summary,
     }
     return environment.get_template("report.html").render()
@@ -51,6 +50,6 @@ def _printable(value: object) -> object:
 def _tone(report: Report) -> str:
     if summary.headline(report).startswith("APPROVED"):
         return "good"
-    if report.standing_as("Blocking") or report.outcome == "OUTDATED":
+    if report.standing_as(Standing.BLOCKING) or report.outcome == "OUTDATED":
         return "warn"
     return "plain"

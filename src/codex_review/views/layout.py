@@ -35,6 +35,8 @@ class Change(Struct):
     stage: Stage
     # None where the saved diff is gone.
     files: list[ShownFile] | None
+    # It is there only because it led to a fix.
+    is_superseded: bool
 
 
 class Revision(Struct):
@@ -47,14 +49,24 @@ def changes(report: Report) -> list[Change]:
     found = []
     shown: list[ShownFile] = []
     for task in report.tasks:
-        first = len(shown)
-        for stage, text in task.diffs(summary.relied_on(report, task)):
+        relied_on = summary.relied_on(report, task)
+        final = [task.sent_in(number) for number in (*relied_on, len(task.stages))]
+        latest: dict[str, tuple[Stage, FileDiff]] = {}
+        for stage, text in task.diffs(relied_on):
             files = [ShownFile(f"file-{n}", each) for n, each in enumerate(diff.by_file(text or ""), len(shown) + 1)]
-            found.append(Change(task, stage, None if text is None else files))
+            found.append(Change(task, stage, None if text is None else files, stage not in final))
+            if stage in final:
+                latest |= {file.diff.path: (stage, file.diff) for file in files}
             shown += files
-        own = [each for each in report.findings if each.task is task and each.finding.phase == "code"]
-        diff.pin([each.diff for each in shown[first:]], own)
-    _share_out_lines(shown)
+        for listed in report.findings:
+            if listed.task is task and listed.finding.phase == "code" and listed.finding.file in latest:
+                stage, file_diff = latest[listed.finding.file]
+                diff.pin(file_diff, listed, is_located_here=stage.round.number == listed.finding.located_in)
+    room = _share_out_lines([file for change in found if not change.is_superseded for file in change.files or ()])
+    for file in (file for change in found if change.is_superseded for file in change.files or ()):
+        fits = len(file.diff.lines) <= room
+        room -= len(file.diff.lines) if fits else 0
+        file.parts = [Part(file.diff.lines, "shown" if fits else "left out")]
     return found
 
 
@@ -63,8 +75,8 @@ def revisions(plans: list[Plan]) -> list[Revision]:
     return [Revision(old, new, diff.with_words_marked(diff.numbered(patch))) for old, new, patch in patches if patch]
 
 
-def _share_out_lines(files: list[ShownFile]) -> None:
-    """Files with findings come first, and then the short ones. The lines at a finding are always shown."""
+def _share_out_lines(files: list[ShownFile]) -> int:
+    """Files with findings come first, then the short ones. The lines at a finding always show. Returns what is left."""
     is_short = sum(len(each.diff.lines) for each in files) <= _SHORT_LINES
     room = _MOST_LINES
     for file in sorted(files, key=lambda each: (not each.diff.findings, len(each.diff.lines))):
@@ -80,6 +92,7 @@ def _share_out_lines(files: list[ShownFile]) -> None:
         for part in file.parts:
             if file.is_open and part.how == "shown":
                 diff.with_words_marked(part.lines)
+    return room
 
 
 def _around_findings(lines: list[Line], rest: str) -> Iterator[Part]:

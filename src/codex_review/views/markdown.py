@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from codex_review.commands.reporting import Listed, Report
 from codex_review.commands.tasks import Task
-from codex_review.model.verdict import STANDINGS
+from codex_review.findings.standing import Standing
 from codex_review.text import clip, count, inert, one_line
-from codex_review.views import note, summary
+from codex_review.views import summary, wording
 
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM_BYTES = 55_000
@@ -40,10 +40,10 @@ class _Rank(IntEnum):
 
 
 _RANKS = {
-    "Blocking": _Rank.BLOCKER,
-    "Waived by the user": _Rank.WAIVER,
-    "Fixed": _Rank.SETTLED,
-    "Withdrawn": _Rank.SETTLED,
+    Standing.BLOCKING: _Rank.BLOCKER,
+    Standing.WAIVED: _Rank.WAIVER,
+    Standing.FIXED: _Rank.SETTLED,
+    Standing.WITHDRAWN: _Rank.SETTLED,
 }
 
 
@@ -56,8 +56,8 @@ class _Piece(NamedTuple):
 
 def markdown(report: Report) -> str:
     pieces = [*_head(report), *_approvals(report)]
-    for title in STANDINGS:
-        for listed in report.standing_as(title):
+    for standing in Standing:
+        for listed in report.standing_as(standing):
             pieces += _finding(listed)
     for number, task in enumerate(report.tasks, 1):
         pieces += _task(task, f"Task {number}" if len(report.tasks) > 1 else "Task")
@@ -90,7 +90,7 @@ def _fitting(pieces: list[_Piece]) -> list[_Piece]:
 def _head(report: Report) -> Iterator[_Piece]:
     lines = [f"## Review: {summary.headline(report)}", "", f"**{_text(summary.title(report))}**", ""]
     lines.append(" ".join(f"{_text(each)}." for each in (summary.content(report), summary.effort(report)) if each))
-    tally = [f"{len(found)} {title.lower()}" for title in STANDINGS if (found := report.standing_as(title))]
+    tally = [f"{len(group)} {wording.STANDINGS[standing].lower()}" for standing, group in report.groups().items()]
     if tally:
         lines[-1] += f" Findings: {', '.join(tally)}."
     caution, reasons = summary.caution(report)
@@ -102,19 +102,19 @@ def _head(report: Report) -> Iterator[_Piece]:
 
 
 def _approvals(report: Report) -> Iterator[_Piece]:
-    for approval in report.approvals:
-        step = approval.step
-        line = f"- **{summary.approval_kind(approval)}:** {_text(step.reason or step.task)}"
-        line += f"<br>{_text(' · '.join(summary.approval_facts(approval)), 1500)}"
-        if step.caveats:
-            line += "<br>Stands with " + ", ".join(f"{_name(each.id)} ({each.status})" for each in step.caveats[:20])
+    for credit in report.credits:
+        approval = credit.approval
+        line = f"- **{wording.KINDS[approval.kind]}:** {_text(wording.approval_title(approval))}"
+        line += f"<br>{_text(' · '.join(wording.approval_facts(credit)), 1500)}"
+        if credit.caveats:
+            line += "<br>Stands with " + ", ".join(f"{_name(each.id)} ({each.status})" for each in credit.caveats[:20])
         yield _Piece(_Rank.APPROVAL, "### Approvals\n", line)
 
 
 def _finding(listed: Listed) -> Iterator[_Piece]:
-    finding, heading = listed.finding, f"### {listed.standing}\n"
+    finding, heading = listed.finding, f"### {wording.STANDINGS[listed.standing]}\n"
     rank = _RANKS.get(listed.standing, _Rank.OPEN)
-    facts = "".join(f" · {_text(each)}" for each in (summary.place(listed), *summary.marks(listed)) if each)
+    facts = "".join(f" · {_text(each)}" for each in (wording.place(listed.present), *summary.marks(listed)) if each)
     line = f"- {_name(listed.name)} {finding.severity}: **{_text(finding.title, 300)}**{facts}"
     if finding.status == "waived":
         line += f"\n  - Reason: {_text(finding.ruling())}"
@@ -126,14 +126,14 @@ def _finding(listed: Listed) -> Iterator[_Piece]:
     for label, text in parts.items():
         if text:
             yield _Piece(detail, heading, f"  - {label}: {_lines(text, 1200)}")
-    events = [each for each in finding.history if summary.event_text(each)]
+    events = [each for each in finding.history if wording.event_text(each)]
     if events and events[-1].kind == "waived":
         events.pop()
     for event in events[-_EVENTS_SHOWN:]:
-        yield _Piece(_Rank.DISPUTE, heading, f"  - {summary.event_name(event)}: {_lines(event.text, 1200)}")
+        yield _Piece(_Rank.DISPUTE, heading, f"  - {wording.EVENTS[event.kind]}: {_lines(event.text, 1200)}")
     if finding.proof:
         blocks = ["<details><summary>Proof</summary>", _fenced(finding.proof, 3000)]
-        for label, run in summary.runs(finding):
+        for label, run in wording.runs(finding):
             blocks.append(_text(label))
             if run.output.strip():
                 blocks.append(_fenced(run.output, 1000))
@@ -150,17 +150,19 @@ def _task(task: Task, name: str) -> Iterator[_Piece]:
     elif text and text != cycle.task_description:
         yield _Piece(_Rank.TASK, heading, f"> {_lines(text, 3000)}\n")
     else:
-        yield _Piece(_Rank.TASK, heading, f"Started {summary.moment(cycle.started_at)}.\n")
+        yield _Piece(_Rank.TASK, heading, f"Started {wording.moment(cycle.started_at)}.\n")
     for stage in task.stages:
         done = stage.round
-        verdict = summary.verdict(task, done)
+        verdict = wording.round_verdict(done, cycle.once)
         if done.blockers:
             verdict += f" ({_text(', '.join(done.blockers))})"
-        yield _Piece(_Rank.ROUND, heading, f"- **{summary.stage_name(stage)}:** {verdict}. {_text(done.summary, 1000)}")
-        for line in (*note.pass_lines(done), *note.candidates(done)):
+        yield _Piece(
+            _Rank.ROUND, heading, f"- **{wording.round_name(stage.round)}:** {verdict}. {_text(done.summary, 1000)}"
+        )
+        for line in (*wording.pass_lines(done), *wording.candidates(done)):
             yield _Piece(_Rank.CANDIDATE, heading, f"  - {_text(line)}")
         for each in stage.decisions:
-            yield _Piece(_Rank.ROUND, heading, f"- The user {summary.decided(each)} {each.finding.id}.")
+            yield _Piece(_Rank.ROUND, heading, f"- The user {wording.decided(each.event)} {each.finding.id}.")
         if stage.approved_by_waiver:
             yield _Piece(_Rank.ROUND, heading, f"- **The {done.phase} is approved by the user's waiver.**")
     if cycle.failure:

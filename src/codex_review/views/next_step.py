@@ -1,4 +1,4 @@
-"""The next action in words: for Claude, and for a person at a terminal."""
+"""The next action in words: for an agent, and for a person at a terminal."""
 
 import shlex
 from pathlib import Path
@@ -11,7 +11,7 @@ from codex_review.text import one_line
 NO_LIMIT = 999
 _MOST_IDS = 10
 
-_FOR_CLAUDE: dict[Kind, str] = {
+_FOR_AN_AGENT: dict[Kind, str] = {
     "start": f"Run `{commands.ONCE}` for one review now, or `{commands.INIT}` to start a cycle.",
     "send first": f"Send a plan with `{commands.send('plan')}`, or finished code with `{commands.CODE}`.",
     "send": "No verdict stands. When the {phase} is ready, run: {send}",
@@ -45,6 +45,8 @@ _FOR_CLAUDE: dict[Kind, str] = {
     f"Then run `{commands.CHECK}` again.",
     "nothing to check": "There is no new work to review. "
     f"To ask about earlier commits, run `{commands.CHECK} --base REF`.",
+    "withdrawn": "A later review rejected this work, and its shared approval was withdrawn. Bring in the fix, or have "
+    f"the work reviewed again. Then run `{commands.SHARE}`.",
     "wait": f"A round is running ({{detail}}). To watch it: {commands.WAIT}",
     "fix error": "{detail}",
 }
@@ -68,15 +70,15 @@ _FOR_A_PERSON: dict[Kind, str] = {
 _FIRST = {"": "", "init": f"`{commands.INIT}`, then: ", "reset": f"`{commands.RESET}`, then: "}
 
 
-def for_claude(action: Action) -> str:
-    words = _FOR_CLAUDE[action.kind].format_map(_values(action))
+def for_an_agent(action: Action) -> str:
+    words = _FOR_AN_AGENT[action.kind].format_map(_values(action))
     if action.question:
         return f"First put the reviewer's question to the user: “{one_line(action.question, 600)}” {words}"
     return words
 
 
 def for_a_person(action: Action) -> str:
-    words = _FOR_A_PERSON.get(action.kind, _FOR_CLAUDE[action.kind]).format_map(_values(action))
+    words = _FOR_A_PERSON.get(action.kind, _FOR_AN_AGENT[action.kind]).format_map(_values(action))
     return f"Answer the reviewer's question above. {words}" if action.question else words
 
 

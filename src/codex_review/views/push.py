@@ -10,9 +10,9 @@ from codex_review.views.coverage import coverage_lines
 def push_lines(examined: Sequence[Examined]) -> list[str]:
     lines = []
     for each in sorted(examined, key=lambda each: not each.passes):
-        if each.passes and not each.standing.coverage.covered:
+        if each.passes and not each.checked.coverage.covered:
             continue
-        first, *rest = coverage_lines(each.standing)
+        first, *rest = coverage_lines(each.checked)
         lines += [f"codex-review: {file_name(each.ref)}: {first}", *rest]
         if each.passes and each.earlier_commits:
             lines.append(f"Not examined: {count(each.earlier_commits, 'commit')} from before the first review.")

@@ -7,9 +7,10 @@ from urllib.parse import quote
 
 from codex_review import __version__
 from codex_review.commands.reporting import Listed, Report
+from codex_review.findings.standing import Standing
 from codex_review.model.finding import Finding
 from codex_review.text import printable
-from codex_review.views.note import failed_passes
+from codex_review.views.wording import failed_passes
 
 _RULES = {
     "critical": ("error", "Must not ship: a wrong result, lost data, a broken access check or a crash."),
@@ -29,7 +30,7 @@ def sarif(report: Report, any_file: str) -> dict[str, object]:
     # In the order in which they were raised, and with the closed ones, so that two on one line keep their numbers.
     for listed in sorted(report.findings, key=lambda each: (report.tasks.index(each.task), int(each.finding.id[1:]))):
         seen[fingerprint := _fingerprint(listed.finding)] += 1
-        if listed.standing not in ("Fixed", "Withdrawn"):
+        if listed.standing not in (Standing.FIXED, Standing.WITHDRAWN):
             results.append(_result(listed, f"{fingerprint}:{seen[fingerprint]}", any_file))
     failures = [line for each in report.cycle.rounds for line in failed_passes(each)]
     if report.cycle.failure:
@@ -51,9 +52,9 @@ def _fingerprint(finding: Finding) -> str:
 
 
 def _result(listed: Listed, fingerprint: str, any_file: str) -> dict[str, object]:
-    finding = listed.finding
+    finding = listed.present
     text = f"{finding.title}\n\n{finding.scenario}\n\nFix: {finding.fix}"
-    path, line = finding.file, listed.line
+    path, line = finding.file, finding.line
     if not path or not _is_in_a_file(finding, path):
         about = "the plan" if finding.phase == "plan" else "the change as a whole"
         text += f"\n\nThis is about {about}, not about this line."
@@ -82,8 +83,8 @@ def _result(listed: Listed, fingerprint: str, any_file: str) -> dict[str, object
 def _is_in_a_file(finding: Finding, path: str) -> bool:
     if re.match(r"/|~/|[A-Za-z]:/|\.\.?(/|$)|\.codex-review/", path):
         return False
-    # A file that was there has a blob, also where the cited line was not found in it.
-    return finding.place != "not found" or bool(finding.blob)
+    # A file that was there has an anchor, also where the cited line was not found in it.
+    return finding.place != "not found" or finding.anchor is not None
 
 
 def _message(text: str) -> str:

@@ -1,9 +1,9 @@
 """A branch's status, in words and as data."""
 
-from codex_review.commands.standing import Standing
+from codex_review.approvals.coverage import Coverage
 from codex_review.commands.status import Row, Status
 from codex_review.text import count, inert, one_line, some
-from codex_review.views import coverage, finding, next_step, note
+from codex_review.views import coverage, next_step, wording
 from codex_review.views.data import finding_data
 from codex_review.views.table import table
 
@@ -15,24 +15,24 @@ def status_text(now: Status, for_a_person: bool) -> str:
         lines += [
             f"Task: {one_line(row.task)}",
             f"Phase: {one_line(row.phase)} ({row.state}), round {row.iteration}/{row.max_iterations}{last}",
-            f"Spent: {note.spending(row.seconds, row.tokens)}",
+            f"Spent: {wording.spending(row.seconds, row.tokens)}",
         ]
     else:
         lines[0] += " (no cycle)"
     if failure := now.cycle and now.cycle.failure:
         lines.append(f"Last attempt, at a {failure.phase} round: {one_line(failure.cause, 1000)}")
-    lines.append(f"Code approval: {_approval(now.standing)}")
-    if now.standing and now.standing.coverage.covered:
-        lines += [f"  {coverage.origin(each)}" for each in now.standing.coverage.approvals[-10:]]
+    lines.append(f"Code approval: {_approval(now.coverage)}")
+    if now.coverage and now.coverage.covered:
+        lines += [f"  {wording.origin(credit)}" for credit in now.coverage.credits[-10:]]
     for title, findings in (("Blocking", now.blocking), ("Open, not blocking", now.other_open), ("Waived", now.waived)):
         if findings:
-            lines += [f"{title} ({len(findings)}):", *map(finding.in_brief, findings[:20])]
-    words = next_step.for_a_person if for_a_person else next_step.for_claude
+            lines += [f"{title} ({len(findings)}):", *map(wording.in_brief, findings[:20])]
+    words = next_step.for_a_person if for_a_person else next_step.for_an_agent
     return "\n".join([*lines, f"Next: {inert(words(now.action))}"])
 
 
 def status_data(now: Status) -> dict[str, object]:
-    found = now.standing and now.standing.coverage
+    found = now.coverage
     return {
         "branch": now.branch,
         "cycle": now.row,
@@ -42,7 +42,7 @@ def status_data(now: Status) -> dict[str, object]:
         "blocking": [finding_data(each) for each in now.blocking],
         "other_open": [finding_data(each) for each in now.other_open],
         "waived": [finding_data(each) for each in now.waived],
-        "next": next_step.for_claude(now.action),
+        "next": next_step.for_an_agent(now.action),
     }
 
 
@@ -58,10 +58,10 @@ def branch_table(rows: list[Row]) -> str:
     )
 
 
-def _approval(standing: Standing | None) -> str:
-    if standing is None or not standing.coverage.approvals:
+def _approval(found: Coverage | None) -> str:
+    if found is None or not found.credits:
         return "none"
-    if standing.coverage.covered:
+    if found.covered:
         return "covers the working tree"
-    reasons = coverage.differences(standing.coverage)
+    reasons = coverage.differences(found)
     return f"out of date by {count(len(reasons), 'change')} ({some(reasons, limit=5)})"

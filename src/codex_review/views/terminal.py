@@ -10,13 +10,12 @@ from rich.padding import Padding
 from rich.spinner import Spinner
 from rich.text import Text
 
-from codex_review.commands.result import Result
 from codex_review.model.finding import Finding
+from codex_review.rounds.result import Result
 from codex_review.store import lock
 from codex_review.store.paths import Paths
 from codex_review.text import inert, one_line
-from codex_review.views import finding as words
-from codex_review.views import frame, next_step, note
+from codex_review.views import frame, next_step, note, wording
 from codex_review.views.table import wrapped
 
 _SEVERITY_STYLES = {"critical": "bold red", "important": "bold yellow", "minor": "cyan"}
@@ -48,9 +47,10 @@ def show_result(result: Result) -> None:
     else:
         console.print(Text("\n".join([*frame.header(result), *note.facts(result)]), "dim"))
         console.print(Padding(Text(inert(result.round.summary).strip()), (1, 0, 0, 2), expand=False))
-        for remark in note.remarks(result.round):
+        for remark in wording.remarks(result.round):
             console.print(Padding(Text(remark), (0, 0, 0, 2), expand=False))
-    for title, findings in result.sections.items():
+    for standing, findings in result.sections.items():
+        title = wording.STANDINGS[standing]
         console.print(Text.assemble((f"\n## {title}", "bold"), ("" if findings else "  none", "dim")))
         for finding in findings:
             _show_finding(console, finding)
@@ -64,11 +64,12 @@ def show_result(result: Result) -> None:
 def _show_finding(console: Console, finding: Finding) -> None:
     label = (f"\n{finding.id} {finding.severity} ", _SEVERITY_STYLES[finding.severity])
     console.print(Text.assemble(label, (one_line(finding.title), "bold")))
-    tags = " ".join(f"[{mark}]" for mark in words.marks(finding))
+    tags = " ".join(f"[{mark}]" for mark in wording.marks(finding))
     if finding.file or tags:
-        console.print(Text.assemble("  ", (words.place(finding), "underline"), (f" {tags}", "dim")), soft_wrap=True)
-    for number, line in enumerate(finding.code.splitlines(), finding.line or 1):
+        console.print(Text.assemble("  ", (wording.place(finding), "underline"), (f" {tags}", "dim")), soft_wrap=True)
+    code_lines = finding.code.splitlines() if finding.code_state == "same" else []
+    for number, line in enumerate(code_lines, finding.line or 1):
         code = Text.assemble((f"  {number} │ ", "dim"), (inert(line).expandtabs(4), "magenta"))
         console.print(code, overflow="ellipsis", no_wrap=True)
-    for name, text in words.details(finding).items():
+    for name, text in wording.details(finding).items():
         console.print(Padding(Text.assemble((f"{name}: ", "dim"), inert(text)), (0, 0, 0, 2), expand=False))

@@ -1,1 +1,4 @@
 """Claude Code as the author: its hooks, and the plugin's installation."""
+
+# Claude Code gives each command that it runs its session's id.
+SESSION_VARIABLE = "CLAUDE_CODE_SESSION_ID"

@@ -14,8 +14,7 @@ def replacement_notice(event: Event, cycle: Cycle | None) -> str:
     """What a round would tell this session, if the branch's open cycle has replaced its own."""
     if cycle is None or cycle.closed or not replacement.is_a_stranger(cycle, event.session):
         return ""
-    ledger = read_ledger(event.paths)
-    refusal = ledger and replacement.refusal(cycle, ledger, event.session)
+    refusal = replacement.refusal(cycle, read_ledger(event.paths), event.session)
     if not refusal:
         return ""
     return f"{one_line(refusal.cause, 1000)}\n{refusal.fix}"
@@ -26,7 +25,7 @@ def left_behind(paths: Paths, session: str) -> Cycle | None:
     from codex_review.store.archive import open_cycles_elsewhere
 
     for cycle in open_cycles_elsewhere(paths):
-        if cycle.claude_session == session and cycle.started_at and _was_branched_since(paths, cycle):
+        if cycle.author_session == session and cycle.started_at and _was_branched_since(paths, cycle):
             return cycle
     return None
 

@@ -8,7 +8,7 @@ from codex_review.errors import ReviewError
 from codex_review.hosts.claude.hooks.calls import REVIEWS, Call, calls_of
 from codex_review.hosts.claude.hooks.cycles import left_behind
 from codex_review.hosts.claude.hooks.event import Event, Reply, question
-from codex_review.model import counters, verdict
+from codex_review.model import counters
 from codex_review.model.record import COUNTERS, Cycle
 from codex_review.store.branch import Store
 from codex_review.text import count, one_line
@@ -53,12 +53,12 @@ def _about_the_cycle(call: Call, session: str) -> Iterator[str]:
     if cycle is None or cycle.closed:
         return
     task = one_line(cycle.task_description, 200)
-    if (cycle.claude_session or cycle.opened_by) not in ("", session):
+    if (cycle.author_session or cycle.opened_by) not in ("", session):
         verb = "Replace" if call.name == "init" or "--full" in call.args else "Take over"
         yield f"{verb} another Claude session's open cycle, for the task '{task}'."
     if _stands_at_its_limit(cycle):
         rounds = count(cycle.max_iterations, "round")
-        blockers = count(len(verdict.all_blockers(cycle)), "open blocker")
+        blockers = count(len(cycle.blockers()), "open blocker")
         yield f"Start the count afresh. The task '{task}' has reached its limit of {rounds}, with {blockers}."
 
 
@@ -101,5 +101,5 @@ def _stands_at_its_limit(cycle: Cycle) -> bool:
     """A plan that was approved in its last round has left the limit behind, once the work has begun."""
     if counters.at_limit(cycle, "code"):
         return True
-    is_planning = cycle.phase == "plan" or bool(verdict.blockers(cycle, "plan"))
+    is_planning = cycle.phase == "plan" or bool(cycle.blockers("plan"))
     return is_planning and counters.at_limit(cycle, "plan")

@@ -36,11 +36,11 @@ def handle(event: Event) -> Reply | None:
 def _is_in_use(cycle: Cycle | None, session: str) -> bool:
     if cycle is None:
         return False
-    return not cycle.closed or (bool(session) and cycle.claude_session == session)
+    return not cycle.closed or (bool(session) and cycle.author_session == session)
 
 
 def _replacement_notice(event: Event, cycle: Cycle | None) -> str:
-    if cycle is None or cycle.claude_session == event.session:  # The usual case does without the ledger.
+    if cycle is None or cycle.author_session == event.session:  # The usual case does without the ledger.
         return ""
     from codex_review.hosts.claude.hooks.cycles import replacement_notice
 
@@ -49,18 +49,17 @@ def _replacement_notice(event: Event, cycle: Cycle | None) -> str:
 
 def _deny_a_rejected_plan(event: Event, store: Store, cycle: Cycle | None) -> Reply | None:
     """Leaving the branch or archiving the cycle does not answer the reviewer."""
-    from codex_review.model.rejection import rejecting_cycle
+    from codex_review.findings.plans import rejecting_cycle
     from codex_review.store.ledger_file import read_ledger
 
-    ledger = read_ledger(event.paths)
-    entry = ledger and rejecting_cycle(ledger, event.session, digest_of(event.text("tool_input", "plan")))
-    if not entry:
+    review = rejecting_cycle(read_ledger(event.paths), event.session, digest_of(event.text("tool_input", "plan")))
+    if not review:
         return None
-    reason = f"The reviewer requested changes to the plan for the task '{one_line(entry.task)}'. Address them."
-    if entry.ending or entry.branch == event.paths.branch:
+    reason = f"The reviewer requested changes to the plan for the task '{one_line(review.task)}'. Address them."
+    if review.ending or review.branch == event.paths.branch:
         return _denial(reason, event, store, cycle)
-    reason += f" Its cycle is on the branch {entry.branch}."
-    return _denial(reason, event, store, cycle, opening=commands.move(entry.branch))
+    reason += f" Its cycle is on the branch {review.branch}."
+    return _denial(reason, event, store, cycle, opening=commands.move(review.branch))
 
 
 def _judge(event: Event, store: Store, cycle: Cycle | None) -> Ruling:

@@ -22,7 +22,7 @@ def handle(event: Event) -> Reply | None:
         if cycle is None or cycle.closed or cycle.approved_plan is None:
             return None
         # With the gate off, this may be another session's plan for other work.
-        if cycle.claude_session not in ("", event.session):
+        if cycle.author_session not in ("", event.session):
             return None
         users_edit = _keep_users_edit(event, cycle.approved_plan)
         ledger.save(store, transitions.start_implementing(cycle, users_edit))
@@ -50,8 +50,8 @@ def _keep_users_edit(event: Event, approved: ApprovedPlan) -> ApprovedPlan | Non
 
 def _set_earlier_edits_aside(store: Store) -> None:
     """What is in the tree before the work starts is not the work, so the Stop hook must not ask for its review."""
-    from codex_review.commands import standing
+    from codex_review.commands.check import check
     from codex_review.hosts.claude.hooks.reminders import remember
 
     with suppress(ReviewError):  # A shallow clone may lack the history. The code round says what to fetch.
-        remember(store.paths, standing.check(store).coverage)
+        remember(store.paths, check(store).coverage)

@@ -2,18 +2,14 @@
 
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.ledger import open_branch
-from codex_review.commands import standing
-from codex_review.commands.standing import Standing
-from codex_review.config import load_config
-from codex_review.errors import ReviewError
+from codex_review.commands.check import Checked, Question, examine
+from codex_review.commands.waive import present_change
 from codex_review.git.location import Location
 from codex_review.hosts.claude.hooks.cycles import left_behind, replacement_notice
 from codex_review.hosts.claude.hooks.event import Event, Reply
 from codex_review.hosts.claude.hooks.reminders import remember
 from codex_review.model import commands, counters
 from codex_review.model.record import Cycle
-from codex_review.rounds.request import Choice
-from codex_review.rounds.scoping import scope_change
 from codex_review.store import lock
 from codex_review.store.branch import Store
 
@@ -30,7 +26,7 @@ def handle(event: Event) -> Reply | None:
     if cycle is None or not _awaits_code_review(cycle) or replacement_notice(event, own):
         return None
     with open_branch(store, own) as branch:
-        found = standing.examine(store, branch, standing.Question())
+        found = examine(store, branch, Question())
         if not found.coverage.uncovered or _was_sent_back(store, branch, cycle):
             return None
     if not remember(paths, found.coverage):
@@ -61,14 +57,11 @@ def _was_sent_back(store: Store, branch: Branch, cycle: Cycle) -> bool:
     last = cycle.last_round("code")
     if last is None or last.change is None or last.verdict == "APPROVED" or cycle.closed:
         return False
-    try:
-        change = scope_change(branch, Choice(), load_config(store.paths.config).base_branch, cycle.left_out)
-    except ReviewError:  # What the cycle was narrowed to is gone.
-        return False
-    return change.snapshot.tree(branch.objects) == last.change.tree
+    change = present_change(store, branch)
+    return change is not None and change.snapshot.tree(branch.objects) == last.change.tree
 
 
-def _first_step(branch: str, cycle: Cycle, found: Standing) -> str:
+def _first_step(branch: str, cycle: Cycle, found: Checked) -> str:
     if cycle.branch != branch:
         return f"Its plan was approved on another branch. Run `{commands.move(cycle.branch)}`, then"
     if found.action and found.action.first == "reset":

@@ -7,14 +7,14 @@ from codex_review.approvals.ledger import open_branch
 from codex_review.commands import accept, waive
 from codex_review.errors import ReviewError
 from codex_review.git.location import find
-from codex_review.git.objects import Change
 from codex_review.hosts.claude.hooks.calls import REVIEWS, Call
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 from codex_review.text import one_line, some
-from codex_review.views.finding import in_brief
+from codex_review.views.wording import in_brief
 
 _MOST_FILES = 12
+_KINDS = {"added": "Added", "modified": "Changed", "deleted": "Deleted"}
 _ALONE = "To see it first, say no and have the command run by itself."
 _UNKNOWN = f"What that is depends on the rest of the command line. {_ALONE}"
 
@@ -51,21 +51,20 @@ def _finding(call: Call, store: Store, branch: Branch) -> list[str]:
     is_spelt_out = re.fullmatch(r"[\w@]+", name.strip())
     if not is_spelt_out or set(call.earlier) & set(REVIEWS):
         return [_UNKNOWN]
-    known = waive.to_decide(store, branch, name, undo="--undo" in call.args)
-    lines = [in_brief(branch.named(known.finding)).removeprefix("- ")]
-    if known.finding.scenario:
-        lines.append(f"Scenario: {one_line(known.finding.scenario, 400)}")
+    finding = waive.to_decide(store, branch, name, undo="--undo" in call.args)
+    lines = [in_brief(finding).removeprefix("- ")]
+    if finding.scenario:
+        lines.append(f"Scenario: {one_line(finding.scenario, 400)}")
     return lines
 
 
 def _uncovered(store: Store, branch: Branch) -> list[str]:
+    found = accept.to_accept(store, branch)
     groups: dict[str, list[str]] = {}
-    for change in accept.uncovered(store, branch).snapshot.work:
-        groups.setdefault(_kind(change), []).append(change.path)
-    return [f"{kind}: {some(paths, limit=_MOST_FILES)}" for kind, paths in sorted(groups.items())]
-
-
-def _kind(change: Change) -> str:
-    if change.old is None:
-        return "Added"
-    return "Changed" if change.new else "Deleted"
+    for change in found.uncovered:
+        groups.setdefault(_KINDS[change.kind], []).append(change.path)
+    lines = [f"{kind}: {some(paths, limit=_MOST_FILES)}" for kind, paths in sorted(groups.items())]
+    for approval in found.match.approvals:
+        if approval.note:
+            lines.append(f"And trust the shared note on {approval.note[:12]} for the work that it covers.")
+    return lines

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codex_review.hosts.claude.hooks.event import Event
-from codex_review.store.paths import RECORD, holds_state
+from codex_review.store.paths import RECORD, SESSION, holds_state
 from codex_review.text import digest_of
 
 Record = dict[str, object]
@@ -46,8 +46,8 @@ def _stop(event: Event) -> bool:
     if record is not None:
         return _is_in_use(event, record) and bool(record.get("approved_plan"))
     # The plan may have been approved before the work moved to this branch.
-    others = filter(None, map(_peek, event.paths.root.glob("[!.]*")))
-    return any(_owns(event, other) and other.get("approved_plan") and not other.get("closed") for other in others)
+    own = [directory for directory in event.paths.root.glob("[!.]*") if _owns(event, directory)]
+    return any(other.get("approved_plan") and not other.get("closed") for other in filter(None, map(_peek, own)))
 
 
 def _names_the_tool(event: Event) -> bool:
@@ -89,11 +89,12 @@ def _is_in_use(event: Event, record: Record | None) -> bool:
     """The cycle is open, or this session closed it."""
     if record is None:
         return False
-    return not record.get("closed") or _owns(event, record)
+    return not record.get("closed") or _owns(event, event.paths.directory)
 
 
-def _owns(event: Event, record: Record) -> bool:
-    return bool(event.session) and record.get("claude_session") == event.session
+def _owns(event: Event, directory: Path) -> bool:
+    file = directory / SESSION
+    return os.path.isfile(file) and file.read_bytes().strip() == event.session.encode()
 
 
 def _may_be_a_rejected_plan(event: Event) -> bool:

@@ -1,0 +1,177 @@
+"""Whether a finding blocks a branch's change, whichever cycle or branch it was raised in.
+
+A blocker follows its code. It blocks any change that has that code, and on its own branch also an edit of it, until a
+reviewer rules on it or the user waives it. A finding that was ruled fixed blocks again where the fix is missing.
+"""
+
+from collections.abc import Sequence
+
+from codex_review.findings import lines
+from codex_review.findings.locate import locate
+from codex_review.findings.sightings import is_restored
+from codex_review.git.hunks import touch
+from codex_review.git.tree import Tree, edits_in
+from codex_review.model.approval import Approval
+from codex_review.model.changeset import Change, Changeset, blob_of
+from codex_review.model.finding import Event, Finding, Fix, Sighting, by_severity
+from codex_review.model.ledger import Ledger
+
+
+class Blockers:
+    def __init__(
+        self, ledger: Ledger, branch: str, tree: Tree, approvals: Sequence[Approval] = (), is_covered: bool = False
+    ) -> None:
+        """`tree` is the change from the published point. `approvals` cover a part of it, or all if `is_covered`."""
+        self._ledger = ledger
+        self._branch = branch
+        self._tree = tree
+        self._approvals = [approval.id for approval in approvals]
+        self._is_covered = is_covered
+        # The branches whose work this is.
+        self._branches = {branch} | {approval.branch for approval in approvals}
+
+    def findings(self) -> list[Finding]:
+        return by_severity(finding for finding in self._ledger.findings.values() if self.blocking_sightings(finding))
+
+    def waived(self) -> list[Finding]:
+        """Those that would block but for the user's waiver."""
+        waived = [each for each in self._ledger.findings.values() if each.status == "waived" and each.can_block]
+        return [finding for finding in waived if self._has_code_of(finding)]
+
+    def blocking_sightings(self, finding: Finding) -> list[Sighting]:
+        if finding.phase != "code" or finding.status == "waived" or not finding.can_block:
+            return []
+        events = self._events_of_cycles(finding)
+        # A ruling on another branch does not close what this one has open.
+        own = [event for event in events if self._branch_of(event) in self._branches]
+        ruling, since_ruling = _last_ruling(own or events)
+        standing = []
+        for event in events:
+            if event.sighting is None:
+                continue
+            if ruling is None or event in since_ruling:
+                stands = self._is_open_here(finding, event, event.sighting)
+            else:
+                stands = ruling.fix is not None and self._lacks_fix(event.sighting, ruling.fix, bool(own))
+            if stands:
+                standing.append(event.sighting)
+        return standing
+
+    def _is_open_here(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
+        if has_code(sighting, self._tree):
+            return True
+        branch = self._branch_of(event)
+        is_own_work = branch in self._branches or not self._rested_on(sighting).isdisjoint(self._approvals)
+        if (is_own_work or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
+            return True
+        # Pushing rejected code to the target does not settle it for the branch that it came from.
+        if branch != self._branch or finding.status != "open":
+            return False
+        git = self._tree.blobs.objects.git
+        return git.precedes(sighting.point, self._tree.point) and has_code(sighting, self._tree.since(sighting.point))
+
+    def _lacks_fix(self, sighting: Sighting, fix: Fix, is_own: bool) -> bool:
+        tree = self._tree
+        if fix.in_place and is_restored(sighting, tree):
+            return True
+        if not is_own and not is_restored(sighting, tree):
+            return False
+        if tree.changes.keys().isdisjoint(sighting.files.by_path):
+            return False
+        # The change is again exactly what was approved before the defect was found in it.
+        if self._is_covered and self._approvals and self._approvals[-1] in self._rested_on(sighting):
+            return has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
+        is_undone = tree.edits.isdisjoint(fix.added) and tree.edits.issuperset(fix.removed)
+        return bool(fix.added or fix.removed) and is_undone and has_code(sighting, tree)
+
+    def _edits_it(self, sighting: Sighting) -> bool:
+        """Whether the change edits a place that the rejected one did, other than by putting back what was there."""
+        tree = self._tree
+        tree.look_up(sighting.files.by_path)
+        gone = {change.path: change.new for change in sighting.files if change.new and not tree.entry(change.path)}
+        renames = tree.renames(gone)
+        pairs = []
+        for rejected in sighting.files:
+            if present := tree.change_to(renames.get(rejected.path, rejected.path)):
+                pairs.append((rejected, present))
+        if any(rejected.new == present.new for rejected, present in pairs):
+            return True
+        lines = sighting.anchor.lines if sighting.anchor else None
+        return any(_overlap(rejected, present, lines, tree) for rejected, present in pairs)
+
+    def _has_code_of(self, finding: Finding) -> bool:
+        sightings = [event.sighting for event in self._events_of_cycles(finding) if event.sighting]
+        touched = [each for each in sightings if not self._tree.changes.keys().isdisjoint(each.files.by_path)]
+        return any(has_code(sighting, self._tree) for sighting in touched)
+
+    def _events_of_cycles(self, finding: Finding) -> list[Event]:
+        """A single review bears on no approval."""
+        reviews = self._ledger.reviews
+        return [event for event in finding.history if event.cycle in reviews and not reviews[event.cycle].once]
+
+    def _branch_of(self, event: Event) -> str:
+        return self._ledger.reviews[event.cycle].branch
+
+    def _rested_on(self, sighting: Sighting) -> set[str]:
+        return {approval.id for approval in self._ledger.chain(sighting.approvals)}
+
+
+def has_code(sighting: Sighting, tree: Tree) -> bool:
+    """Whether a change adds the lines that a finding cites, or else has most of the work that it is about."""
+    if is_restored(sighting, tree):
+        return True
+    anchor = sighting.anchor
+    if anchor is None:
+        return _has_most(sighting.files, tree)
+    if not _may_add(anchor.code, tree):
+        return False
+    place = locate([anchor], tree)[anchor]
+    if place.state != "same" or place.line is None:
+        return False
+    return tree.adds(place.file, range(place.line, place.line + len(anchor.lines)))
+
+
+def has_any_of(sighting: Sighting, tree: Tree) -> bool:
+    """Whether some of the work that a finding is about is in its files, published or not."""
+    present = [Change(change.path, change.old, tree.entry(change.path)) for change in sighting.files]
+    if any(blob_of(now.new) == blob_of(then.new) for now, then in zip(present, sighting.files, strict=True)):
+        return True
+    return not edits_in(tree.blobs, present).isdisjoint(edits_in(tree.blobs, sighting.files))
+
+
+def _may_add(code: str, tree: Tree) -> bool:
+    """It spares most old findings a diff."""
+    part = lines.telling_part(code).encode()
+    tree.blobs.fetch(change.new for change in tree.changes.values())
+    contents = (tree.blobs.content(blob_of(change.new)) for change in tree.changes.values())
+    return any(content is None or part in content for content in contents)
+
+
+def _has_most(changes: Changeset, tree: Tree) -> bool:
+    """More than half, so that an import which two branches add does not make them the same work."""
+    edits = edits_in(tree.blobs, changes)
+    return 2 * len(edits & tree.edits) > len(edits)
+
+
+def _overlap(rejected: Change, present: Change, lines: range | None, tree: Tree) -> bool:
+    """`lines` narrows the rejected change to the hunks that wrote them. What cannot be read may overlap."""
+    before, now = blob_of(rejected.old), blob_of(present.new)
+    if before == now:
+        return False
+    pairs = [(before, blob_of(rejected.new)), (before, now), (blob_of(present.old), now)]
+    tree.blobs.fetch_hunks(pairs)
+    written, edited, unpublished = (tree.blobs.hunks(*pair) for pair in pairs)
+    if written is None or edited is None or unpublished is None:
+        return True
+    written = [hunk for hunk in written if lines is None or touch(hunk.new, lines)]
+    # After a rebase, the target's edits differ from the earlier version too.
+    edited = [hunk for hunk in edited if any(touch(hunk.new, own.new) for own in unpublished)]
+    return any(touch(hunk.old, other.old) for hunk in written for other in edited)
+
+
+def _last_ruling(events: list[Event]) -> tuple[Event | None, list[Event]]:
+    """The last one that closed the finding, and the events after it."""
+    for position in reversed(range(len(events))):
+        if events[position].kind in ("fixed", "withdrawn"):
+            return events[position], events[position + 1 :]
+    return None, events

@@ -1,0 +1,100 @@
+"""One line of a shared note. Other clones and other versions read it, so a change here needs a new format."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from codex_review.model.approval import Kind
+from codex_review.model.change import NO_NAMES, Names
+from codex_review.model.changeset import StoredChange
+from codex_review.model.finding import Phase, Severity
+
+FORMAT = 2
+
+_Id = Annotated[str, Meta(pattern=r"\A([0-9a-f]{40}|[0-9a-f]{64})?\Z")]
+_Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9@:-]{0,40}\Z")]
+_Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+
+
+class Caveat(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A finding, without its code, scenario, proof or output."""
+
+    key: _Word
+    phase: Phase
+    severity: Severity
+    status: Literal["open", "waived"]
+    title: str
+    file: str | None = None
+    line: _Count | None = None
+    pre_existing: bool = False
+    late: bool = False
+    repeats_waived: bool = False
+    # The user's words, for a waiver.
+    reason: str = ""
+
+
+class SharedScope(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What the reviewer was shown. Each field is that of `ReviewedChange`."""
+
+    base_name: str
+    paths: list[str] = []
+    conflicts: list[str] = []
+    files: _Count = 0
+    added: _Count = 0
+    removed: _Count = 0
+    parts: _Count = 1
+    listed_only: Names = NO_NAMES
+    not_shown: Names = NO_NAMES
+    undecodable: Names = NO_NAMES
+    masked: Names = NO_NAMES
+    credentials: Names = NO_NAMES
+    nested: Names = NO_NAMES
+
+
+class SharedCheck(Struct, frozen=True):
+    """The project's own check command, without its output."""
+
+    command: str
+    outcome: Literal["passed", "failed", "not run"]
+
+
+class SharedApproval(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    kind: Kind
+    task: str = ""
+    reviewer: _Word = ""
+    model: str = ""
+    sandbox: str = ""
+    check: SharedCheck | None = None
+    reason: str = ""
+    at: _Word
+    older_base: bool = False
+    scope: SharedScope
+    caveats: list[Caveat] = []
+
+
+class _Line(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    format: int = FORMAT
+    # Names a set of approvals and waivers. It stays the same when they are shared again after a rebase.
+    id: _Word
+
+
+class Shared(_Line, frozen=True, kw_only=True, tag="approval"):
+    """All that covers a commit, as one change. So it names no version that only the author's clone has."""
+
+    # When the last of its approvals and waivers was given, in nanoseconds.
+    order: _Count
+    # The published point with its tree, and the commit's tree.
+    point: _Id
+    base: _Id
+    tree: _Id
+    files: dict[str, StoredChange]
+    approvals: Annotated[list[SharedApproval], Meta(min_length=1)]
+
+
+class Withdrawal(_Line, frozen=True, kw_only=True, tag="withdrawal"):
+    """The work that was shared under this id has been rejected since."""
+
+    blockers: Annotated[list[Caveat], Meta(min_length=1)]
+
+
+Line = Shared | Withdrawal

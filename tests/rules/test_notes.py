@@ -1,0 +1,58 @@
+"""What another clone makes of shared notes. It is this one, with its ledger and its cycles removed."""
+
+from codex_review.commands.share import share
+from codex_review.git.notes import REF
+from tests.rules.history import verdict
+from tests.rules.test_coverage import CONFLICT, ONE, SIDE, TWO, table
+
+ELSEWHERE = "rm -r .git/codex-review; forget"
+REJECTED = f"{ONE}; share; task Look; reject Bug@a.py:5"
+FIXED = f"{REJECTED}; edit a5 fix; approve F1=fixed; commit; share"
+WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
+
+
+@table(
+    shared=(f"{TWO}; share", "by One Two"),
+    not_shared=(f"{ONE}; share; edit b5 two; approve; commit", "b.py"),
+    rebased=(f"{TWO}; share; target edit a35 x; rebase", "by One Two"),
+    a_conflict=(f"{CONFLICT}; share; rebase both", "CHANGES.md!"),
+    its_resolution=(f"{CONFLICT}; share; rebase both; approve; share", "by One Two Two"),
+    withdrawn=(f"{REJECTED}; share", "Bug"),
+    fixed=(FIXED, "by One Look"),
+    fix_reverted=(f"{FIXED}; git revert HEAD", "Bug"),
+    fix_dropped=(f"{FIXED}; git reset -q --hard HEAD~1", "Bug"),
+    fix_reverted_after_a_rebase=(f"{FIXED}; target edit a35 x; rebase; git revert HEAD", "Bug"),
+    rejected_after_a_rebase=(f"{ONE}; share; target edit a35 x; rebase; forget; reject Bug; share", "Bug"),
+    finding_withdrawn=(f"{REJECTED}; share; approve F1=withdrawn; share", "by Look"),
+    finding_waived=(f"{REJECTED}; share; task Next; waive F1; share", "by One"),
+    waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),
+    waived_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share", "by Task"),
+    a_later_task_rejected=(f"{ONE}; share; edit b5 bug; reject Bug@b.py:5; commit; share; git revert HEAD", "by One"),
+    another_branch_rejected=(f"{ONE}; share; {SIDE}; edit a5 x; reject Bug; commit; share; git switch -", "by One"),
+)
+def test_another_clone_checks(history, steps, expected):
+    assert verdict(history.play(f"{steps}; {ELSEWHERE}").shared("HEAD")) == expected
+
+
+def test_work_on_top_of_a_withdrawn_note_is_not_shared(history):
+    history.play(f"{REJECTED}; share; {ELSEWHERE}; edit b5 two; approve --base=HEAD; commit")
+    outcome = share(history.store, "HEAD")
+    assert (verdict(outcome.checked.coverage), outcome.push) == ("Bug", None)
+
+
+def test_sharing_again_writes_nothing(history):
+    before = history.play(FIXED).project.git("rev-parse", REF)
+    assert share(history.store, "HEAD").withdrawn == []
+    assert history.project.git("rev-parse", REF) == before
+
+
+@table(
+    an_edit=(f"{TWO}; share; {ELSEWHERE}; edit b5 word", (["b.py"], "by One Two user")),
+    no_edit=(f"{TWO}; share; {ELSEWHERE}", ([], "by One Two")),
+    a_withdrawn_note=(f"{REJECTED}; share; {ELSEWHERE}; edit b5 word", (["a.py", "b.py"], "by user")),
+)
+def test_accept_takes_only_what_no_note_covers(history, steps, expected):
+    assert not history.play(steps).check().coverage.covered
+    assert (history.accept(), verdict(history.check().coverage)) == expected
+    history.play(f"commit; share; {ELSEWHERE}")
+    assert history.shared("HEAD").covered
