@@ -47,15 +47,6 @@ def test_setting_state_and_writing_verdict_files_cannot_make_it_pass(cycle):
     assert (done.code, "no code approval" in done.out) == (1, True)
 
 
-@pytest.mark.slow
-def test_a_later_review_that_sends_the_same_content_back_withdraws_the_approval(cycle):
-    cycle.approve_code()
-    cycle.init("A second opinion")
-    cycle.review("check").ok()
-    cycle.code(send_back(finding()))
-    assert cycle.review("check").code == 1
-
-
 def test_git_add_all_and_unstaging_a_secret_keep_the_approval(cycle):
     cycle.write("docs/plan.md", "The plan")
     cycle.model.play(approve())

@@ -125,3 +125,18 @@ def test_an_open_finding_follows_its_line(cycle):
     cycle.code(send_back(finding(file="app.py", line=6)))
     cycle.write("app.py", "\n\n" + CHANGED)
     assert "(app.py:8)" in cycle.code(send_back(F1="open")).out
+
+
+def test_an_open_finding_on_the_plan_blocks_in_every_view(cycle):
+    cycle.plan(send_back(finding("No rollback")))
+    assert [each["title"] for each in cycle.review("status", "--json").json["blocking"]] == ["No rollback"]
+    assert cycle.review("findings", "--json").json["findings"][0]["blocking"]
+    markdown = cycle.review("report").out
+    assert ("Blocking" in markdown, "non-blocking" in markdown.lower()) == (True, False)
+
+
+def test_the_reviewer_counts_rounds_through_resets(cycle):
+    for number in (1, 2, 3):
+        cycle.code(send_back(finding()) if number == 1 else send_back(F1="open")).ok()
+        assert f"round {number}" in cycle.model.prompt.lower()
+        cycle.state("reset").ok()

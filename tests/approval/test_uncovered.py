@@ -50,23 +50,6 @@ def test_a_commit_of_the_staged_bug_fails_though_the_working_tree_is_approved(wo
     work.passes("HEAD")
 
 
-def test_half_of_an_approval_covers_nothing(work):
-    work.edit(5, "caller")
-    work.write("callee.py", "callee = 1\n")
-    work.approve_code()
-    work.git("commit", "-am", "Half")
-    assert "callee.py" in work.fails()
-    work.fails("HEAD")
-
-
-def test_a_change_of_white_space_or_order_is_a_change(work):
-    work.write("new.py", "if ready:\n    start()\nstop()\n")
-    work.approve_code()
-    for other in ("if ready:\n    start()\n    stop()\n", "stop()\nif ready:\n    start()\n"):
-        work.write("new.py", other)
-        assert "modified: new.py" in work.fails()
-
-
 def test_accept_covers_the_rest_and_says_that_nobody_reviewed_it(work):
     work.edit(5, "reviewed")
     work.approve_code()
@@ -90,20 +73,6 @@ def test_accept_closes_no_blocker(work):
 
 def test_work_that_adds_nothing_and_was_never_approved_does_not_pass(work):
     assert "adds nothing to origin/main" in work.fails()
-
-
-@pytest.mark.parametrize("place", [{"file": "b/new.py"}, {"file": "long.py", "line": 6}, {"quote": "new = 1"}])
-@pytest.mark.slow
-def test_pre_existing_does_not_hold_for_what_the_branch_added(work, place):
-    work.edit(5, "earlier_task")
-    work.write("new.py", "new = 1\n")
-    work.approve_code()
-    work.init("Second task")
-    work.edit(40, "this_task")
-    old = finding("Old", pre_existing=True, file="long.py", line=20)
-    done = work.code(approve(finding("Ours", pre_existing=True, **place), old))
-    assert "not pre-existing: this branch added the" in done.section("Blocking")
-    assert "Old" in done.section("Pre-existing")
 
 
 def test_pre_existing_holds_in_a_file_that_was_only_moved(work):

@@ -22,6 +22,27 @@ def test_a_change_over_the_prompts_limit_is_sent_whole_in_one_round(cycle):
 
 
 @pytest.mark.slow
+def test_a_part_that_is_sent_back_with_no_finding_approves_nothing(cycle):
+    for name in ("a.py", "b.py", "c.py"):
+        cycle.write(name, f"value = '{name}'\n" * 12_000)
+    objection = send_back(summary="The second part loses data.")
+    done = cycle.code(approve(), objection, objection, approve())
+    assert (done.status, "loses data" in done.out, cycle.review("check").code) == ("ERROR", True, 1)
+    done = cycle.code(approve(), objection, send_back(finding("Loses data")), approve())
+    assert "Loses data" in done.section("Blocking")
+
+
+def test_minor_findings_do_not_multiply_what_is_stored(cycle):
+    for number in range(200):
+        cycle.write(f"package/module{number}.py", f"value = {number}\n")
+    minor = [finding(f"Name {number}", "minor", file=f"package/module{number}.py", line=1) for number in range(10)]
+    assert cycle.code(approve(*minor)).status == "APPROVED"
+    version = cycle.git("hash-object", "package/module199.py")
+    for record in (cycle.dir / "cycle.json", cycle.repo / ".git/codex-review/ledger.json"):
+        assert record.read_text().count(version) == 1
+
+
+@pytest.mark.slow
 def test_a_change_that_is_too_large_is_refused_with_advice_that_works(cycle):
     cycle.write("data/rows.sql", "insert into t values (1);\n" * 200_000)
     cycle.refused("codex-review", "code", "x", says=["data/rows.sql (5.4 MB)", "--path ':!FILE'", "accept"])

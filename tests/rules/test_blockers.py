@@ -14,6 +14,7 @@ UNPLACED = "edit a5 bug; reject Bug"
 NEW_FILE = "add c.py 'start()' 'risky()' 'stop()'; reject Bug@c.py:2"
 FIXED = f"{BUG}; commit; edit a5 fix; approve F1=fixed; commit"
 GUARDED = f"{BUG}; commit; add guard.py 'guard()'; approve F1=fixed; commit"
+BOTH = "edit a5 one; add c.py one two three; approve"
 OTHER = "git switch -qc other; task Other"
 
 
@@ -38,7 +39,7 @@ OTHER = "git switch -qc other; task Other"
     a_binary_file=("printf 'a\\0' > c.bin; reject Bug@c.bin; printf 'b\\0' > c.bin; accept", "Bug"),
     an_earlier_try=(f"{BUG}; commit; edit a5 try; reject F1=open; {OTHER}; git checkout -q .", "a.py Bug"),
     approved_on_another_branch=(f"edit a5 bug; approve; commit; {SIDE}; {BUG}; commit; git switch -q feature", "Bug"),
-    undoes_an_approved_task=(f"{ONE}; edit b5 two; approve; edit a5 5; reject Bug; accept", "Bug"),
+    undoes_an_approved_task=(f"{BOTH}; edit a5 5; reject Bug; accept", "Bug"),
 )
 def test_a_blocker_follows_its_code(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected
@@ -99,7 +100,7 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     back_to_the_task_that_broke_it=(f"{CALLER}; git reset -q --hard HEAD~1", "Bug"),
     the_task_that_broke_it_fixed=(CALLER, "by One Two"),
     fixed_again=(f"{GUARDED}; rm guard.py; approve F1=fixed", "by Task Task"),
-    back_and_upheld=(f"{GUARDED}; rm guard.py; reject F1=open; edit a5 other", "a.py guard.py Bug"),
+    back_and_upheld=(f"{GUARDED}; rm guard.py; reject F1=open; edit a5 other", "a.py Bug"),
     withdrawn_on_another_branch=(f"{BUG}; commit; {OTHER}; edit b5 x; approve F1=withdrawn; commit", "by Other"),
     but_not_on_its_own=(f"{BUG}; commit; {OTHER}; edit b5 x; approve F1=withdrawn; commit; git switch -", "a.py Bug"),
     unless_that_is_merged=(
@@ -111,19 +112,21 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     waived_after_its_cycle=(f"{BUG}; task Again; waive F1; approve", "by Again"),
     waiver_taken_back=(f"{BUG}; waive F1; task Next; waive F1 undo", "Bug"),
     waived_again=(f"{BUG}; waive F1; waive F1 undo; waive F1", "by Task"),
-    waived_once_it_is_back=(f"{FIXED}; git revert HEAD; accept; waive F1", "by Task user"),
+    waived_once_it_is_back=(f"{FIXED}; git revert HEAD; accept; waive F1", "by user"),
 )
 def test_rulings_and_waivers(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected
 
 
-def test_a_waiver_from_outside_its_cycle_is_a_caveat_while_its_code_is_there(history):
+def test_a_waiver_from_outside_its_cycle_is_a_caveat_where_it_would_block(history):
     def caveats():
         return [finding.title for credit in history.check().coverage.credits for finding in credit.caveats]
 
     history.play(f"{BUG}; task Again; waive F1; approve")
     assert caveats() == ["Bug"]
     history.play("edit a5 other; approve")
+    assert caveats() == ["Bug"]
+    history.play("git checkout -q .; edit a20 other; approve")
     assert caveats() == []
 
 

@@ -31,7 +31,7 @@ def table(**rows):
     last_task_dropped=(f"{TWO}; git reset -q --hard HEAD~1", "by One"),
     first_task_dropped=(f"{TWO}; git rebase -q --onto HEAD~2 HEAD~1", "by Two"),
     middle_tasks_dropped=(f"{MANY}; git rebase -q --onto HEAD~4 HEAD~2", "by T1 T4 T5"),
-    task_undone_by_a_later_one=(f"{TWO}; task Three; edit a5 5; approve; commit", "by One Two Three"),
+    task_undone_by_a_later_one=(f"{TWO}; task Three; edit a5 5; edit b5 x; approve; commit", "by Two Three"),
     all_undone=(f"{ONE}; git revert --no-edit HEAD", "nothing"),
     branch_merged_in=(f"{TWO}; {SIDE}; edit a35 side; approve; commit; merge '' feature", "by One Two Side"),
     branch_not_merged_in=(f"{TWO}; {SIDE}; edit a35 side; approve; commit", "by Side"),
@@ -67,7 +67,7 @@ def test_on_the_base_that_was_reviewed(history, steps, expected):
         "by One Two",
     ),
     edit_that_cancels_out=(
-        "edit a5 one; edit b5 one; approve; edit a5 5; approve; commit; target edit a5 theirs; rebase",
+        "edit a5 one; add c.py x y z; approve; edit a5 5; approve; commit; target edit a5 theirs; rebase",
         "by Task Task",
     ),
     first_of_a_stack_published=(
@@ -80,7 +80,7 @@ def test_on_the_base_that_was_reviewed(history, steps, expected):
     rebased_and_published=(f"{TWO}; target edit a35 theirs; rebase; publish", "by One Two"),
     published_unreviewed=(f"{ONE}; edit a20 more; commit; publish", "nothing"),
     published_and_edited_there=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a20 more", "a.py"),
-    undoes_anothers_published_work=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a5 one", "a.py"),
+    undoes_anothers_published_work=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a5 one", "a.py!"),
     a_version_with_a_secret=(
         "edit a5 '\"ghp_aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6\"'; approve; commit; target edit a35 x; rebase; forget",
         "by Task",
@@ -98,7 +98,7 @@ def test_on_a_new_base(history, steps, expected):
     by_a_merge=(f"{CONFLICT}; merge both", "CHANGES.md!"),
     with_another_edit=(f"{CONFLICT}; rebase both; edit b20 more", "CHANGES.md! b.py"),
     the_only_line=(
-        "add CHANGES.md '- One'; approve; commit; target add CHANGES.md '- Theirs'; rebase both",
+        "add CHANGES.md One; approve; commit; target add CHANGES.md Theirs; rebase both",
         "CHANGES.md!",
     ),
     a_blend=(f"{ONE}; target edit a5 theirs; rebase ours; edit a5 blend", "a.py!"),
@@ -111,8 +111,9 @@ def test_on_a_new_base(history, steps, expected):
     we_deleted_it_and_it_stays=("rm a.py; edit b5 b; approve; commit; target edit a5 theirs; merge theirs", "a.py!"),
     we_deleted_what_the_target_moved=(
         "rm a.py; edit b5 b; approve; commit; target git mv a.py c.py; merge theirs",
-        "c.py",
+        "c.py!",
     ),
+    and_it_stays_deleted=("rm a.py; edit b5 b; approve; commit; target git mv a.py c.py; merge ours; rm c.py", "c.py!"),
     binary=(
         "printf 'a\\0' > c.bin; edit a5 one; approve; commit; target \"printf 'b\\\\0' > c.bin\"; merge ours",
         "c.bin!",
@@ -128,7 +129,7 @@ def test_on_a_new_base(history, steps, expected):
         "by One Two Two Two",
     ),
     resolved_and_a_task_on_top=(
-        f"{CONFLICT}; rebase both; approve; task Three; add CHANGES.md '- 3'; approve; commit; target edit a35 x; rebase",
+        f"{CONFLICT}; rebase both; approve; task Three; add CHANGES.md 3; approve; commit; target edit a35 x; rebase",
         "by One Two Two Three",
     ),
     resolved_and_a_task_dropped=(f"{CONFLICT}; rebase both; approve; git reset -q --hard HEAD~1", "by One Two"),

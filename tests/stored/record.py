@@ -274,7 +274,7 @@ def recording(project):
         printed[command] = project.review(*command.split()).json
     paths = [path for path in sorted(project.repo.rglob("*")) if path.is_file() and ".git" not in path.parts]
     # Nothing reads these again.
-    paths = [path for path in paths if not path.name.endswith((".log", ".prompt.md")) and path.parent.name != "notes"]
+    paths = [path for path in paths if not path.name.endswith((".log", ".prompt.md"))]
     paths += [project.repo / ".git/HEAD", project.repo / ".git/config"]
     paths += [path for path in sorted(project.repo.glob(".git/codex-review/**/*")) if path.is_file()]
     return {

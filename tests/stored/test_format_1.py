@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from testbed.kills import killed_at_each_write
 from testbed.replies import Reply, approve, send_back
 from tests.project import CHANGED
+from tests.stored.comparing import covered, each, known_part, prints_as_before, survives_each_kill
 from tests.stored.restore import names, restore
 
 NAMES = names("format1")
@@ -21,31 +21,6 @@ APPROVED = [
     "archives",
     "waiver",
 ]
-# Advice, and the wording of what `check` found, follow today's rules.
-REWORDED = {"next", "range", "differences"}
-
-
-def each(names, quick):
-    """Only the `quick` ones are in `make test`."""
-    slow = [pytest.param(name, marks=pytest.mark.stress) for name in names if name not in quick]
-    return pytest.mark.parametrize("name", [*quick, *slow])
-
-
-def known_part(now, then):
-    """`now`, without the keys that the release did not have."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {key: then[key] if key in REWORDED else known_part(now[key], then[key]) for key in then}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return [known_part(*pair) for pair in zip(now, then, strict=True)]
-    return now
-
-
-def prints_as_before(project, printed, command):
-    assert known_part(project.review(*command.split()).json, printed[command]) == printed[command], command
-
-
-def covered(project, *revision):
-    return project.review("check", *revision, "--json").json["covered"]
 
 
 @each([name for name in NAMES if name != "approved_path"], quick=["open_blockers", "archives"])
@@ -107,6 +82,16 @@ def test_a_blocker_outlives_the_migration_and_git_clean(empty, name):
     assert "divides by zero" in empty.review("check").out
 
 
+def test_two_tasks_outlive_the_upgrade_a_rebase_and_gc(empty):
+    restore(empty, "committed_before_review")
+    empty.git("switch", "--quiet", "main")
+    empty.write("list.txt", (empty.repo / "list.txt").read_text().replace("line 1\n", "theirs\n"))
+    empty.git("update-ref", "refs/remotes/origin/main", empty.commit())
+    empty.git("rebase", "--quiet", "main", "list")
+    empty.run("sh", "-c", "git reflog expire --expire=now --all && git gc -q --prune=now").ok()
+    assert [each["task"] for each in empty.review("check", "--json").ok().json["approvals"]] == ["First", "Second"]
+
+
 def adopt_a_session_of_codex(project):
     """Codex's own files are not in a recording. The release's sessions had Codex's base instructions, as this has."""
     project.model.play(Reply(text="Ready."))
@@ -151,27 +136,9 @@ def test_other_open_cycles_go_on(empty, name, iteration):
 @each(["approved_two_tasks", "approved_uncommitted", "archives", "open_blockers", "waiver"], quick=[])
 @pytest.mark.parametrize("command", ["state set max_iterations 5", "state reset", "state reset --full"])
 def test_a_migration_that_is_killed_at_any_write_loses_nothing(empty, name, command):
-    survives_each_kill(empty, name, command)
+    survives_each_kill(empty, restore(empty, name), command)
 
 
 @pytest.mark.slow
 def test_a_waiver_survives_each_kill_of_its_migration(empty):
-    survives_each_kill(empty, "waiver", "state set max_iterations 5")
-
-
-def survives_each_kill(project, name, command):
-    printed = restore(project, name)
-    kills = 0
-    for was_killed in killed_at_each_write(project, *command.split()):
-        kills += was_killed
-        report = project.review("report", "--format", "json").ok().json
-        for part in ("rounds", "findings"):
-            expected = printed["report --format json"][part]
-            assert known_part(report[part], expected) == expected
-        assert covered(project) == printed["check --json"]["covered"]
-        project.review(*command.split())
-        project.git("clean", "-fdx", "--", ".codex-review")
-        checked = project.review("check", "--json").json
-        assert checked["covered"] == printed["check --json"]["covered"]
-        assert all(found["title"] in str(checked) for found in printed["status --json"]["blocking"])
-    assert kills >= 2
+    survives_each_kill(empty, restore(empty, "waiver"), "state set max_iterations 5")

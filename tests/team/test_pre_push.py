@@ -57,6 +57,21 @@ def test_what_another_remote_branch_has_still_needs_an_approval_to_reach_the_tar
     published.git("push", "origin", "feature:main")
 
 
+def test_a_hotfix_needs_no_approval_of_what_its_release_branch_already_has(published):
+    published.git("switch", "-c", "release")
+    published.write("VERSION", "1.0\n")
+    published.commit()
+    published.git("push", "-u", "origin", "release")
+    hook(published)
+    published.write("app.py", CHANGED)
+    published.commit()
+    assert refused(published) == ["release"]
+    published.init("Hotfix")
+    published.approve_code("--base", "origin/release")
+    assert refused(published, "origin", "release:main") == ["main"]
+    assert "APPROVED" in published.git("push")
+
+
 @pytest.mark.stress
 def test_a_force_push_passes_after_a_clean_rebase_but_not_after_an_edit_or_a_rejection(published):
     hook(published)

@@ -149,6 +149,26 @@ def test_what_is_not_covered_is_not_shared_and_a_local_blocker_outranks_a_note(p
         assert (done.code, "open blocker: F1" in done.out) == (1, True)
 
 
+@pytest.mark.slow
+def test_a_withdrawn_approval_fails_in_other_clones_once_its_fix_is_reverted(published):
+    published.write("app.py", CHANGED)
+    published.init()
+    published.approve_code()
+    published.commit()
+    share(published)
+    published.init("A second opinion")
+    published.code(send_back(division())).ok()
+    edit(published, "/ len(prices)", "/ (len(prices) or 1)", name="app.py")
+    published.code(approve(F1="fixed")).ok()
+    published.commit()
+    assert "Withdrew" in share(published)
+    published.git("revert", "--no-edit", "HEAD")
+    published.git("push", "origin", "feature")
+    ci = fresh_clone(published)
+    published.review("check", "--shared", "HEAD~1", cwd=ci).ok()
+    published.refused("codex-review", "check", "--shared", says="Divides by zero", cwd=ci)
+
+
 def test_spoilt_notes_are_named_and_their_text_stays_text(published):
     published.write("app.py", CHANGED)
     accept_and_commit(published)

@@ -84,11 +84,14 @@ class Replayer:
         self._blobs.fetch(side for sides in for_merging for side in sides)
         resolved = {name for approval in patch.approvals for name in approval.change.conflicts}
         for move in moves:
-            merged = self._merge(move, self._present(move.source, replay))
+            present = self._present(move.source, replay)
+            merged = self._merge(move, present)
+            if move.is_disputed:
+                merged = Merged(merged.entry or present, is_clean=False)
             if move.source != move.destination:
                 replay.files[move.source] = None
             replay.files[move.destination] = merged.entry
-            if not merged.is_clean or move.is_disputed:
+            if not merged.is_clean:
                 replay.conflicts[move.destination] = move.new
                 replay.conflicting += patch.approvals
             elif move.source in replay.conflicts:
@@ -108,7 +111,9 @@ class Replayer:
             new = changes[destination].new if change.path in ours else change.new
             if self._present(source, replay) is None:  # Both sides may have given it the same new name.
                 source = destination
-            yield _Move(source, destination, change.old, new, is_disputed=change.path in ours and change.path in theirs)
+            # One side moved the file, and the other moved it elsewhere or deleted it.
+            is_disputed = change.path in theirs and change.new is None
+            yield _Move(source, destination, change.old, new, is_disputed)
 
     def _renamed_by_patch(self, changes: Iterable[Change], replay: Replay) -> dict[str, str]:
         """Only where it matters, because the target has changed the file too."""

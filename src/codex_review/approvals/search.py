@@ -114,7 +114,10 @@ class Search:
 
     def _promise(self, tip: Approval) -> int:
         patches = patches_of(self._ledger.chain([tip.id]))
-        changes = [change for patch in patches for change in patch.changes]
+        return self._gain([change for patch in patches for change in patch.changes])
+
+    def _gain(self, changes: Collection[Change]) -> int:
+        """How many of their lines the content has, and the point does not."""
         return self._progress(changes, self._tree.entry) - max(self._progress(changes, self._tree.at_point), 0)
 
     def _corrected(self, best: Match, others: list[Approval]) -> Match:
@@ -144,9 +147,8 @@ class Search:
                 candidates.append(approval)
         self._fetch(candidates)
         for approval in candidates:
-            is_there = self._progress(approval.files, self._tree.entry) > 0
-            is_published = self._progress(approval.files, self._tree.at_point) > 0
-            if (approval.id in chosen) != (is_there and not is_published):
+            is_wanted = self._gain(list(approval.files)) > 0
+            if is_wanted != (approval.id in chosen):
                 return approval
         return None
 
@@ -159,18 +161,27 @@ class Search:
         return sum(distance(c.old, towards(c.path)) - distance(c.new, towards(c.path)) for c in changes)
 
     def _cost(self, match: Match) -> tuple[int, int]:
-        """About how many lines are left to review. A conflict costs only what its resolution adds or loses."""
+        """About how many lines are left to review."""
         self._blobs.fetch_sides(match.uncovered)
         lines = 0
         for change in match.uncovered:
-            marked = self._blobs.content(blob_of(change.old)) if change.path in match.replay.conflicts else None
-            resolved = self._blobs.lines(blob_of(change.new))
-            if marked is None or resolved is None:
-                lines += self._blobs.distance(change.old, change.new)
+            if change.path in match.replay.conflicts:
+                lines += self._cost_of_resolution(change, match.replay)
             else:
-                agreed = Counter(without_conflicts(marked).splitlines())
-                lines += 1 + (resolved - Counter(marked.splitlines())).total() + (agreed - resolved).total()
+                lines += self._blobs.distance(change.old, change.new)
         return lines, len(match.replay.conflicts)
+
+    def _cost_of_resolution(self, change: Change, replay: Replay) -> int:
+        """Choosing a side costs one line. So does each line that neither side has, and each that both have and lose."""
+        if change.new in (replay.files[change.path], replay.conflicts[change.path]):
+            return 1
+        marked = self._blobs.content(blob_of(change.old))
+        resolved = self._blobs.lines(blob_of(change.new))
+        if marked is None or resolved is None:
+            return self._blobs.distance(change.old, change.new)
+        invented = resolved - Counter(marked.splitlines())
+        lost = Counter(without_conflicts(marked).splitlines()) - resolved
+        return 1 + invented.total() + lost.total()
 
     def _fetch(self, approvals: Iterable[Approval]) -> None:
         tree = self._tree

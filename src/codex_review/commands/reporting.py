@@ -159,6 +159,8 @@ def _listed(tasks: list[Task], latest: Cycle, blockers: list[Finding], tree: Tre
             name = finding.id if task.cycle is latest else finding.key
             listed[finding.key] = Listed(finding, finding, task, name, standing(finding, blockers))
     if tree:
-        for present in located([each.finding for each in listed.values()], tree):
+        # One that a ruling has closed stays where that round saw it.
+        unsettled = [row.finding for row in listed.values() if row.standing not in (Standing.FIXED, Standing.WITHDRAWN)]
+        for present in located(unsettled, tree):
             listed[present.key] = replace(listed[present.key], present=present)
     return sorted(listed.values(), key=lambda each: SEVERITIES.index(each.finding.severity))

@@ -35,11 +35,14 @@ class Blockers:
 
     def waived(self) -> list[Finding]:
         """Those that would block but for the user's waiver."""
-        waived = [each for each in self._ledger.findings.values() if each.status == "waived" and each.can_block]
-        return [finding for finding in waived if self._has_code_of(finding)]
+        waived = [finding for finding in self._ledger.findings.values() if finding.status == "waived"]
+        return [finding for finding in waived if self._shares_a_file(finding) and self._sightings_that_hold(finding)]
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
-        if finding.phase != "code" or finding.status == "waived" or not finding.can_block:
+        return [] if finding.status == "waived" else self._sightings_that_hold(finding)
+
+    def _sightings_that_hold(self, finding: Finding) -> list[Sighting]:
+        if finding.phase != "code" or not finding.can_block:
             return []
         events = self._events_of_cycles(finding)
         # A ruling on another branch does not close what this one has open.
@@ -60,6 +63,8 @@ class Blockers:
     def _is_open_here(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
         if has_code(sighting, self._tree):
             return True
+        if sighting.anchor and self._is_as_approved_before(event):
+            return False
         branch = self._branch_of(event)
         is_own_work = branch in self._branches or not self._rested_on(sighting).isdisjoint(self._approvals)
         if (is_own_work or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
@@ -99,10 +104,13 @@ class Blockers:
         lines = sighting.anchor.lines if sighting.anchor else None
         return any(_overlap(rejected, present, lines, tree) for rejected, present in pairs)
 
-    def _has_code_of(self, finding: Finding) -> bool:
-        sightings = [event.sighting for event in self._events_of_cycles(finding) if event.sighting]
-        touched = [each for each in sightings if not self._tree.changes.keys().isdisjoint(each.files.by_path)]
-        return any(has_code(sighting, self._tree) for sighting in touched)
+    def _is_as_approved_before(self, event: Event) -> bool:
+        approvals = self._ledger.in_order(self._approvals)
+        return self._is_covered and bool(approvals) and approvals[-1].order < event.order
+
+    def _shares_a_file(self, finding: Finding) -> bool:
+        """It spares the waivers of a long history a diff."""
+        return any(path in self._tree.changes for sighting in finding.sightings for path in sighting.files.by_path)
 
     def _events_of_cycles(self, finding: Finding) -> list[Event]:
         """A single review bears on no approval."""

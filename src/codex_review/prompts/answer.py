@@ -117,7 +117,8 @@ class Expected(Struct, frozen=True):
                 raise Unusable(f"it rules {ruling.id} fixed and gives no reason, although its proof still fails.")
         has_grounds = self.is_sent_back or self.sends_back(answer) or any(map(self._is_serious, answer.findings))
         if answer.verdict == "CHANGES_REQUESTED" and not has_grounds:
-            raise Unusable("it requests changes but names no critical, important or still-open finding.")
+            problem = "it requests changes but names no critical, important or still-open finding."
+            raise Unusable(f"{problem} Its summary is: {answer.summary}")
 
     def _check_candidates(self, answer: MergedAnswer) -> None:
         if sorted(each.id for each in answer.candidates) != sorted(self.candidates):
