@@ -1,4 +1,4 @@
-"""`check` on a long branch: as it was approved, with an edit on top, and after a rebase."""
+"""`check` on a long branch: as it was approved, with an edit on top, and after rebases."""
 
 from benchmarks.timing import medians, ms, row, target
 from testbed.replies import approve
@@ -26,12 +26,12 @@ def build(machine, tasks):
         machine.model.requests.clear()
 
 
-def rebase(machine):
-    machine.git("switch", "--quiet", "main")
-    machine.write("settings.py", (machine.repo / "settings.py").read_text() + "theirs = 1\n")
+def rebase(machine, old, new):
+    machine.git("switch", "--quiet", "--force", "main")
+    machine.write("settings.py", (machine.repo / "settings.py").read_text().replace(old, new))
     machine.commit("Theirs")
     machine.git("push", "--quiet", "origin", "main")
-    machine.git("rebase", "--quiet", "origin/main", "feature", timeout=600)
+    machine.git("rebase", "--quiet", "-Xtheirs", "origin/main", "feature", timeout=600)
 
 
 def measure(machine, name, most):
@@ -51,10 +51,12 @@ def measure(machine, name, most):
             row(*cells, f"{taken / unit:.3g}×", "", "")
 
     timed("as approved", 0)
-    rebase(machine)
+    rebase(machine, "setting_7 = 0", "setting_7 = 7")
     timed("rebased over an edit to their file", 0)
     settings.write_text(settings.read_text().replace("setting_2 = 0", "setting_2 = 2"))
     timed("rebased and edited", 1)
+    rebase(machine, "setting_11 = 0", "setting_11 = 11")
+    timed("rebased with a conflict", 1)
 
 
 def report(new_machine):

@@ -12,16 +12,21 @@ from testbed.replies import approve, send_back
 
 
 def age(machine, archives):
-    """Copies of the one archived cycle, each with its own entry in the ledger."""
+    """Copies of the one archived cycle, each with its own approval in the ledger."""
     (first,) = (machine.repo / ".codex-review/archive").iterdir()
     path = machine.repo / ".git/codex-review/ledger.json"
     ledger = json.loads(path.read_bytes())
-    ((name, entry),) = ledger["entries"].items()
-    copies = {}
+    (name,) = ledger["reviews"]
+    own = json.dumps([ledger["reviews"], ledger["approvals"]])
+    reviews, approvals = {}, []
     for number in range(2, archives + 1):
         shutil.copytree(first, first.with_name(f"20200101T000000Z.{number}"))
-        copies[f"{number:08x}"] = json.loads(json.dumps(entry).replace(name, f"{number:08x}"))
-    path.write_text(json.dumps(ledger | {"entries": copies | ledger["entries"]}))
+        review, (approval,) = json.loads(own.replace(name, f"{number:08x}"))
+        reviews |= review
+        approvals.append(approval | {"files": len(ledger["changesets"])})
+        ledger["changesets"].append({f"earlier{number}.py": f">100644 {number:040x}"})
+    aged = {"reviews": reviews | ledger["reviews"], "approvals": approvals + ledger["approvals"]}
+    path.write_text(json.dumps(ledger | aged))
 
 
 def prepared(new_machine, scale=1, archives=1, rounds=1):

@@ -1,9 +1,7 @@
 """What reviews cost, beside the usual ways to do the same job."""
 
 import json
-import shutil
 import statistics
-import subprocess
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +10,6 @@ from benchmarks.timing import row, seconds, target
 from codex_review.text import count
 from testbed.replies import Reply, approve, run, send_back
 
-NPM_CODEX = "@openai/codex@0.177.4"
 EXPLORING = ("git status --short", "git diff HEAD", "sed -n 1,40p billing/part0.py", "git grep -n rule_0_0")
 NO_FAULT = {
     "findings": [],
@@ -127,17 +124,13 @@ def compare(measure, own, other, other_name):
     row(measure, f"{own}; {other_name} {other}", ratios, "", "")
 
 
-def wall_time(measure, own, usual):
-    target(measure, f"{own.elapsed:.1f} s, baseline {usual.elapsed:.1f} s", own.elapsed / usual.elapsed, 0.5)
-
-
 def standard_cycle(new_machine):
     with_proof = partial(ours, code_defect=workload.PROVED_DEFECT)
     own, usual, proved = side_by_side(new_machine, ours, baseline, with_proof)
     target("Model requests for the cycle", f"baseline {usual.requests}", own.requests, 5, unit="")
     sizes = f"{kilobytes(own.sent)}, baseline {kilobytes(usual.sent)}"
     target("Bytes sent to the model", sizes, own.sent / usual.sent, 0.2)
-    wall_time("Wall time at 1 s a request", own, usual)
+    compare("The cycle at 1 s a request", own, usual, "baseline")
     trimmed = cost(new_machine, partial(baseline, switches=("-c", "agents.enabled=false")))
     compare("If the baseline also drops sub-agents", own, trimmed, "baseline")
     compare("The cycle with a proof, run in each code round", proved, own, "without")
@@ -154,24 +147,6 @@ def single_reviews(new_machine):
     compare("`once --deep`", deep, ordinary, "`once`")
 
 
-def npm_launcher(new_machine):
-    measure = f"Wall time with npm's launcher (`{NPM_CODEX}`) on both sides"
-    if not (shutil.which("npm") and shutil.which("node")):
-        row(measure, "not measured: install Node.js and npm", "", "", "")
-        return
-    prefix = new_machine(files=1).root / "npm"
-    install = ["npm", "install", "--loglevel=error", "--ignore-scripts", "--no-audit", "--prefix", prefix, NPM_CODEX]
-    subprocess.run(install, check=True, stdout=subprocess.DEVNULL)
-
-    def use_launcher(machine):
-        (machine.bin / "node").symlink_to(shutil.which("node"))
-        (machine.bin / "codex").unlink()
-        (machine.bin / "codex").symlink_to(prefix / "node_modules/.bin/codex")
-
-    wall_time(measure, *side_by_side(new_machine, ours, baseline, prepare=use_launcher))
-
-
 def report(new_machine):
     standard_cycle(new_machine)
     single_reviews(new_machine)
-    npm_launcher(new_machine)

@@ -46,17 +46,9 @@ def start_up(new_machine):
         lambda: machine.run(*resume, stdin=b"Again").ok(),
         lambda: workload.next_round(machine),
     )
-    target("What a round adds to `codex exec resume`", f"{ms(whole)} − {ms(bare)}", (whole - bare) / unit, 25)
-    hidden = machine.write(machine.home / "hidden", "")
-    profile = f'permissions.p={{extends=":read-only",filesystem={{"{hidden}"="deny"}}}}'
-    denying = ("-c", 'default_permissions="p"', "-c", profile)
-    unit, bare, hiding = medians(
-        lambda: machine.run(python, "-c", "pass"),
-        lambda: machine.run(*resume, stdin=b"Again").ok(),
-        lambda: machine.run(*resume[:3], *denying, *resume[5:], stdin=b"Again").ok(),
+    row(
+        "What a round adds to `codex exec resume`", f"{ms(whole)} − {ms(bare)}", f"{(whole - bare) / unit:.3g}×", "", ""
     )
-    added = f"{(hiding - bare) / unit:.3g}×"
-    row("Of that, what Codex itself takes once any path is hidden", f"{ms(hiding)} − {ms(bare)}", added, "", "")
 
 
 def large_repository(new_machine):

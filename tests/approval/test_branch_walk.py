@@ -1,7 +1,7 @@
 """Seeded random walks through git and the installed command.
 
 Each line of the branch's work has a value of its own. The model is the set of values that were approved or
-accepted, and the set that the reviewer sent back.
+accepted, and the set that the reviewer sent back. The target's values tell whether a resolution has lost one.
 """
 
 import random
@@ -15,6 +15,7 @@ from testbed.replies import approve, finding
 from tests.approval.branches import LINES
 
 FILES = ("long.py", "other.py")
+OUR_LINE = r"line_(\d+) = (?:good|bad)"
 OURS, THEIRS = range(0, 30, 5), range(35, 60, 5)
 
 
@@ -22,12 +23,15 @@ class Walk:
     def __init__(self, work, seed):
         self.work, self.random, self.taken = work, random.Random(seed), Counter()
         self.approved, self.rejected = set(), set()
+        # The target's values that a resolution dropped, until a reviewer or the user has seen that.
+        self.dropped = set()
         self.has_cycle, self.passed = True, False
         work.land_on_target(lambda root: (root / "other.py").write_text(LINES.replace("= ", "= 0")))
         work.git("merge", "--quiet", "origin/main")
 
     def step(self):
         edits = {self.edit: 5, self.partial_commit: 1, self.accept: 1, self.round: 6, self.narrow_round: 1}
+        edits[self.conflict] = 2
         replays = {self.commit: 3, self.rebase: 2, self.merge: 1, self.switch: 1, self.archive: 3}
         weights = {
             action: weight * (1 if self.taken[action.__name__] else 30) for action, weight in (edits | replays).items()
@@ -42,6 +46,7 @@ class Walk:
         awaits_commit = action == self.round and "not as approved in HEAD" in done.text
         assert self.passed or awaits_commit or not must_pass, f"{action.__name__}: {done.text}"
         assert not self.passed or self.values() <= self.approved - self.rejected, done.text
+        assert not (self.passed and self.dropped), done.text
         if action in (self.commit, self.partial_commit) and self.work.review("check", "HEAD").code == 0:
             assert self.values(committed=True) <= self.approved - self.rejected
 
@@ -86,6 +91,7 @@ class Walk:
             return False
         self.taken["approved"] += 1
         self.approved |= {value for value in self.values(names) if f"= {value}\\n" in str(self.work.model.requests)}
+        self.dropped = {(name, value) for name, value in self.dropped if name not in names}
         return names == FILES
 
     def narrow_round(self):
@@ -94,6 +100,7 @@ class Walk:
     def accept(self):
         if self.work.review("accept", "--reason", "Mine").code == 0:
             self.approved |= self.values()
+            self.dropped = set()
 
     def commit(self):
         self.work.commit()
@@ -102,7 +109,8 @@ class Walk:
         self.work.git("commit", "--quiet", "--allow-empty", "-m", "Part", self.random.choice(FILES))
 
     def rebase(self):
-        self.catch_up("rebase")
+        # A rebase meets again the conflicts that a merge has resolved.
+        self.catch_up("rebase", "-Xtheirs")
 
     def merge(self):
         self.catch_up("merge", "--no-edit")
@@ -111,6 +119,26 @@ class Walk:
         number, name = self.random.choice(THEIRS), self.random.choice(FILES)
         self.work.land_on_target(lambda root: self.work.edit(number, self.taken.total(), name, root))
         self.work.git(*how, "--quiet", "--autostash", "origin/main")
+
+    def conflict(self):
+        """The target edits the line after one of ours. The resolution keeps our side, and so loses theirs."""
+        work, was_covered = self.work, self.passed
+        lines = [(name, int(line)) for name in FILES for line in re.findall(OUR_LINE, (work.repo / name).read_text())]
+        if not lines:
+            self.taken["conflict"] -= 1
+            return self.edit()
+        name, number = self.random.choice(lines)
+        value = f"theirs{self.taken['conflict']}"
+        work.commit()
+        work.land_on_target(lambda root: work.edit(number + 1, value, name, root))
+        work.git(*self.random.choice([("rebase", "-Xtheirs"), ("merge", "-Xours", "--no-edit")]), "origin/main")
+        assert f"= {value}\n" not in (work.repo / name).read_text()
+        self.dropped.add((name, value))
+        if was_covered:
+            (difference,) = work.review("check", "--json").json["differences"]
+            assert difference.startswith(f"modified: {name} (its approved change met a conflict")
+            self.taken["conflict in approved work"] += 1
+        return None
 
     def switch(self):
         self.work.git("switch", "--quiet", "--create", f"branch-{self.taken['switch']}")
@@ -132,7 +160,7 @@ def walk(work, seed, steps):
 
 def test_what_passes_was_approved_or_accepted_and_a_clean_replay_of_it_passes(work):
     actions = {"edit", "round", "narrow_round", "accept", "commit", "partial_commit", "rebase", "merge", "switch"}
-    assert walk(work, 1, 24).keys() >= actions | {"archive", "approved", "passed"}
+    assert walk(work, 2, 24).keys() >= actions | {"conflict in approved work", "archive", "approved", "passed"}
 
 
 @pytest.mark.stress
