@@ -30,7 +30,7 @@ def end_tree(pid: int) -> None:
         with suppress(psutil.Error):
             process.terminate()
     deadline = time.monotonic() + GRACE_SECONDS
-    while any(map(_is_alive, tree)) and time.monotonic() < deadline:
+    while any(map(is_alive, tree)) and time.monotonic() < deadline:
         time.sleep(0.01)
     for process in tree:
         with suppress(psutil.Error):
@@ -61,7 +61,7 @@ def _tree(pid: int) -> list[psutil.Process]:
     return []
 
 
-def _is_alive(process: psutil.Process) -> bool:
+def is_alive(process: psutil.Process) -> bool:
     with suppress(psutil.Error):
-        return process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

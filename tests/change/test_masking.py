@@ -2,7 +2,8 @@
 
 from codex_review.change.plan_work import PlanWork
 from codex_review.change.request import inline
-from codex_review.secrets.masker import MASK, Masker
+from codex_review.secrets.masker import Masker
+from codex_review.secrets.values import MASK
 from tests.project import APP
 
 TOKEN = "ghp_" + "x7Kq2mZp9Lw4Rt8Vb3Nc6Hd1Jf5Gs0Ya2Ue4"

@@ -32,7 +32,8 @@ def copies(empty, monkeypatch):
             changes = objects.compare(base, empty.git("write-tree"))
             unknown = Entry("100644", "1" * len(base))
             changes = [Change(c.path, c.old, unknown) if c.path in without_blob else c for c in changes]
-            stock = stock_of(objects, base, changes, [empty.repo / path for path in hidden])
+            stock = stock_of(objects, base, changes)
+            stock.hidden = [empty.repo / path for path in hidden]
             make.lacking = {side: make_copy(stock, side, empty.root / side) for side in ("base", "change")}
             make.status = {side: empty.git("status", "--short", cwd=empty.root / side) for side in ("base", "change")}
         return empty.root / "base", empty.root / "change"

@@ -194,5 +194,5 @@ def verdict(coverage):
     if coverage.covered:
         return "by " + " ".join(credit.approval.task or "user" for credit in coverage.credits)
     words = [change.path + "!" * (change.path in coverage.conflicts) for change in coverage.uncovered]
-    words += [f"HEAD:{change.path}" for change in coverage.uncommitted]
+    words += [f"HEAD:{change.path}" for change in coverage.miscommitted]
     return " ".join(words + [blocker.title for blocker in coverage.blockers]) or "nothing"

@@ -31,6 +31,7 @@ OTHER = "git switch -qc other; task Other"
     renamed=(f"{BUG}; {OTHER}; git mv a.py c.py; edit a9 near c.py; accept", "Bug"),
     renamed_and_edited=(f"{BUG}; git mv a.py c.py; edit a5 other c.py; accept", "Bug"),
     moved_into_another_file=(f"{NEW_FILE}; {OTHER}; cat c.py >> b.py; rm c.py", "b.py Bug"),
+    edited_after_the_target_renamed_it=(f"{BUG}; commit; target git mv a.py c.py; rebase; edit a5 x c.py", "c.py Bug"),
     pushed=(f"{BUG}; commit; publish", "Bug"),
     pushed_with_no_place=(f"{UNPLACED}; commit; publish; target edit a35 x; rebase", "Bug"),
     no_place=(f"{UNPLACED}; task Again; edit a5 other", "a.py Bug"),
@@ -81,6 +82,8 @@ def test_what_an_earlier_task_may_have_broken_blocks_its_commit_too(history, ste
     assert verdict(history.check().coverage) == "b.py Bug"
 
 
+MOVED = "target git mv a.py c.py; rebase"
+LATE = "edit a5 bug; approve; commit; reject Bug@a.py:5; edit a5 fix"
 CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 fix; edit b20 too; approve F1=fixed"
 
 
@@ -94,6 +97,17 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     fix_reverted_on_a_new_branch=(f"{FIXED}; git switch -qc other HEAD~1", "a.py Bug"),
     guard_dropped=(f"{GUARDED}; git reset -q --hard HEAD~1; accept", "Bug"),
     guard_dropped_and_more_work=(f"{GUARDED}; rm guard.py; edit a20 more; accept", "Bug"),
+    fix_reverted_over_a_rename=(f"{LATE}; approve F1=fixed; commit; {MOVED}; git revert HEAD", "Bug"),
+    fix_dropped_but_for_a_common_line=(
+        f"{LATE}; add b.py os 1 2; approve F1=fixed; commit; task Two; add c.py os 1 2; approve; commit; "
+        "git rebase --onto HEAD~2 HEAD~1",
+        "Bug",
+    ),
+    guard_dropped_but_for_a_common_line=(
+        f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; rm guard.py; add c.py os; accept",
+        "Bug",
+    ),
+    guard_edited=(f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; sed -i 1d guard.py", "guard.py"),
     fix_edited=(f"{FIXED}; edit a5 better", "a.py"),
     fix_published=(f"{GUARDED}; publish; edit a5 more", "a.py"),
     back_to_the_approved_work=(f"{ONE}; reject Bug@a.py:5; edit a5 fix; approve F1=fixed; git checkout -q .", "Bug"),
@@ -167,3 +181,13 @@ def test_every_view_says_the_same_of_a_finding(history, steps, file, line, state
     assert [*standings, bool(all_branches(store)[0].blockers), not history.check().coverage.covered] == [blocks] * 5
     views += history.play("review F1=withdrawn").spec.findings
     assert {(finding.file, finding.line, finding.code_state) for finding in views} == {(file, line, state)}
+
+
+def test_every_branchs_row_counts_the_blockers_that_status_names(history):
+    history.play(f"{BUG}; task Two")
+    assert (len(status(history.store).blocking), all_branches(history.store)[0].blockers) == (1, 1)
+
+
+def test_status_asks_for_no_answer_to_a_finding_whose_work_is_undone(history):
+    assert status(history.play(BUG).store).action.kind == "answer"
+    assert status(history.play("git checkout -q .").store).action.kind == "send"

@@ -139,6 +139,11 @@ def test_a_conflict(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected
 
 
+def test_only_a_published_attribute_makes_a_merge_clean(history):
+    history.play(f"{CONFLICT}; rebase both; add .gitattributes '* merge=union'")
+    assert verdict(history.check("HEAD").coverage) == "CHANGES.md!"
+
+
 def markers(*lines):
     return {"-<<<<<<< the new base", "-||||||| the old base", "-=======", "->>>>>>> as approved", *lines}
 
@@ -154,6 +159,10 @@ def markers(*lines):
     unreviewed_work_below_a_base=(
         "edit a5 one; commit; edit a6 two; approve --base=HEAD",
         {"-a_5 = 5", "+a_5 = one", "-a_6 = 6", "+a_6 = two"},
+    ),
+    below_a_run_of_narrow_rounds=(
+        "add b.py w x y z; commit; add b.py 1; approve --base=HEAD; commit; add b.py 2; approve --base=HEAD; commit",
+        {"+w", "+x", "+y", "+z", "+1", "+2"},
     ),
     below_the_base_of_a_rebased_branch=(
         "edit a5 one; commit; edit a6 two; approve --base=HEAD; commit; target edit b5 x; rebase",

@@ -23,6 +23,7 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     fix_dropped=(f"{FIXED}; git reset -q --hard HEAD~1", "Bug"),
     fix_reverted_after_a_rebase=(f"{FIXED}; target edit a35 x; rebase; git revert HEAD", "Bug"),
     rejected_after_a_rebase=(f"{ONE}; share; target edit a35 x; rebase; forget; reject Bug; share", "Bug"),
+    rejected_after_a_rename=(f"{ONE}; share; target git mv a.py c.py; rebase; reject Bug@c.py:5; share", "Bug"),
     finding_withdrawn=(f"{REJECTED}; share; approve F1=withdrawn; share", "by Look"),
     finding_waived=(f"{REJECTED}; share; task Next; waive F1; share", "by One"),
     waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),

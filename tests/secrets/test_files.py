@@ -25,7 +25,7 @@ def test_a_file_with_more_than_credentials_is_shown_with_its_value_masked(path):
     for form in (text, "\ufeff" + text.replace("\n", "\r\n"), "+" + text.replace("\n", "\n+")):
         masked = Masker().mask(form, path)
         assert secret not in masked
-        assert len(Masker().lines_with_secrets(form, path)) == 1
+        assert len(Masker().masked_lines(form, path)) == 1
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ from urllib.parse import quote
 
 import pytest
 
-from codex_review.secrets.masker import MASK, Masker
+from codex_review.secrets.masker import Masker
+from codex_review.secrets.values import MASK
 from tests.secrets.made_up import BASIC, HEX, PASSWORD, SECRET_FILES, WORD, noise
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from codex_review.secrets.masker import MASK
+from codex_review.secrets.values import MASK
 from testbed.replies import Reply, approve, finding, run, send_back
 from tests.secrets.made_up import AWS_ID, GITHUB, HEX, KEY, KEY_LINES, MIXED_FILES, PASSWORD, RANDOM, SECRET_FILES, WORD
 

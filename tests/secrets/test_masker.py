@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codex_review.secrets.masker import MASK, Masker
+from codex_review.secrets.masker import Masker
+from codex_review.secrets.values import MASK
 from tests.secrets.made_up import (
     AWS_ID,
     BASIC,
@@ -186,7 +187,7 @@ def test_no_piece_of_a_key_on_one_line_is_left(text):
 
 
 def test_the_lines_with_secrets_are_counted_from_one():
-    assert Masker().lines_with_secrets(f"{GITHUB} {AWS_ID}\nplain\f\n\n{JWT}\n{MASK}") == [1, 4]
+    assert list(Masker().masked_lines(f"{GITHUB} {AWS_ID}\nplain\f\n\n{JWT}\n{MASK}")) == [1, 4]
 
 
 PIECES = [GITHUB, PASSWORD, RANDOM, MASK, *KEY.splitlines()[:3], "password", "token", "://", "Bearer ", "é", "12345678"]

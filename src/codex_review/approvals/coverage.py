@@ -52,17 +52,17 @@ class Coverage(Struct, frozen=True, kw_only=True):
     # Those that would block but for the user's waiver.
     waivers: list[Finding]
     # Where the work began in which the blockers were seen.
-    rejected_since: list[str] = []
+    rejected_points: list[str] = []
     is_withdrawn: bool = False
     # How a commit that was made since the approval differs from the approved working tree.
-    uncommitted: list[Change] = []
+    miscommitted: list[Change] = []
     # Whether HEAD has all of the approved working tree.
     is_committed: bool = True
     exact: bool = False
 
     @property
     def covered(self) -> bool:
-        faults = (self.uncovered, self.blockers, self.nested, self.uncommitted, self.is_inexact)
+        faults = (self.uncovered, self.blockers, self.nested, self.miscommitted, self.is_inexact)
         return bool(self.credits) and not any(faults)
 
     @property
@@ -129,7 +129,7 @@ def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ())
         return found
     lacking = found.not_in_head
     if lacking and _was_committed_since(found, lacking):
-        return replace(found, uncommitted=lacking)
+        return replace(found, miscommitted=lacking)
     return replace(found, is_committed=not lacking)
 
 
@@ -158,7 +158,7 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
         credits=credits,
         blockers=located([as_known_here(finding, branch.cycle) for finding in blockers], tree) + withdrawn_for,
         waivers=waivers,
-        rejected_since=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
+        rejected_points=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
         is_withdrawn=bool(withdrawn_for),
     )
 

@@ -59,8 +59,8 @@ def shared_id(approvals: Sequence[Approval], credits: Sequence[Credit]) -> str:
 def _caveats(branch: Branch, keys: list[str], tree: Tree) -> list[Finding]:
     """Each with the latest word on it."""
     known = [branch.ledger.findings[key] for key in keys if key in branch.ledger.findings]
-    standing = [finding for finding in known if finding.status in ("open", "waived")]
-    return located([replace(finding, id=as_known_here(finding, branch.cycle).id) for finding in standing], tree)
+    unsettled = [finding for finding in known if finding.status in ("open", "waived")]
+    return located([replace(finding, id=as_known_here(finding, branch.cycle).id) for finding in unsettled], tree)
 
 
 def _included(branch: Branch, approval: Approval) -> list[Approval]:

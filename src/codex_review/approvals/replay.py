@@ -143,13 +143,13 @@ class Replayer:
         if key not in self._merges:
             if ours not in (move.old, move.new):
                 self._recover(move, ours)
-            self._merges[key] = merge_file(self._blobs, move.destination, ours, move.old, move.new)
+            self._merges[key] = merge_file(self._tree, move.destination, ours, move.old, move.new)
         return self._merges[key]
 
     def _recover(self, move: _Move, ours: Entry | None) -> None:
         """Where the approved version was not kept, taking the target's change out of the rebased file gives it back."""
         if self._blobs.content(blob_of(move.new)) is None:
-            merge_file(self._blobs, move.destination, self._tree.entry(move.destination), ours, move.old)
+            merge_file(self._tree, move.destination, self._tree.entry(move.destination), ours, move.old)
 
     def _has_markers(self, entry: Entry | None) -> bool:
         content = self._blobs.content(blob_of(entry)) or b""

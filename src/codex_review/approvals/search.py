@@ -63,7 +63,7 @@ class Search:
         tree = self._tree
         replay = self._replayer.run(approvals)
         changes_nothing = all(entry == tree.at_point(path) for path, entry in replay.files.items())
-        if approvals and ((changes_nothing and not replay.conflicts) or not self._may_conflict(replay)):
+        if approvals and ((changes_nothing and not replay.conflicts) or not self._is_safe_to_show(replay)):
             return self.match([])
         uncovered = []
         for path in sorted(tree.changes.keys() | replay.files.keys()):
@@ -74,10 +74,12 @@ class Search:
                 uncovered.append(change)
         return Match(list(approvals), replay, uncovered)
 
-    def _may_conflict(self, replay: Replay) -> bool:
-        """A conflict shows the approved side with its base. One that began on unreviewed work would pass that off."""
+    def _is_safe_to_show(self, replay: Replay) -> bool:
+        """A conflict's text says "as approved". That is untrue where approvals began on work that nobody reviewed."""
+        if not replay.conflicts:
+            return True
         starts = set()
-        for approval in replay.conflicting if replay.conflicts else ():
+        for approval in self._ledger.chain(approval.id for approval in replay.conflicting):
             is_on_its_own = approval.change.narrowed and not self._ledger.parents_of(approval)
             starts.add(approval.change.start if is_on_its_own else approval.change.point)
         git, point = self._blobs.objects.git, self._tree.point
@@ -97,13 +99,13 @@ class Search:
     def _matches_ending_in(self, tip: Approval) -> list[Match]:
         """Without the approvals that have been published since, and if that is not exact, with them."""
         chain = self._ledger.chain([tip.id])
-        published = self._published(chain)
+        published = self._count_published(chain)
         matches = [self.match(chain[published:])]
         if published and matches[0].uncovered:
             matches.append(self.match(chain))
         return matches
 
-    def _published(self, chain: list[Approval]) -> int:
+    def _count_published(self, chain: list[Approval]) -> int:
         """How many of the first ones the point seems to have."""
         if all(approval.change.point == self._tree.point for approval in chain):
             return 0
@@ -133,7 +135,7 @@ class Search:
                 trials = [chosen - {approval.id}]
             else:
                 chain = self._ledger.chain([approval.id])
-                trials = [chosen | {each.id for each in chain[self._published(chain) :]}, chosen | {approval.id}]
+                trials = [chosen | {each.id for each in chain[self._count_published(chain) :]}, chosen | {approval.id}]
             matches = [self.match(self._ledger.in_order(ids)) for ids in trials]
             best = min(best, *matches, key=self._cost)
         return best

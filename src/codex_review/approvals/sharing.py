@@ -12,10 +12,12 @@ from codex_review.approvals.coverage import Coverage
 from codex_review.approvals.credits import Credit, shared_id
 from codex_review.approvals.notes import Note, Notes
 from codex_review.approvals.point import Point
+from codex_review.findings.blockers import has_code
+from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
 from codex_review.model.changeset import Changeset
-from codex_review.model.finding import Event, Finding
+from codex_review.model.finding import Event, Finding, Sighting
 from codex_review.model.note import Caveat, Shared, SharedApproval, SharedScope, Withdrawal
 from codex_review.secrets.structs import with_texts
 
@@ -62,11 +64,13 @@ def shared_of(found: Coverage, public: Public) -> Shared:
 def withdrawals(branch: Branch, notes: Notes, public: Public) -> Iterator[tuple[str, Withdrawal]]:
     """For each note whose work a finding of this branch now blocks, its commit and the line that says so."""
     done = {withdrawal.id for withdrawal in notes.withdrawals}
-    suspect_paths = _paths_of_findings(branch)
-    suspects = [note for note in notes.usable if not suspect_paths.isdisjoint(Changeset(note.shared.files).by_path)]
-    for note in suspects[-_MOST_NOTES:]:
+    serious = [finding for finding in branch.ledger.findings.values() if finding.can_block]
+    sightings = [sighting for finding in serious if finding.status != "waived" for sighting in finding.sightings]
+    for note in notes.usable[-_MOST_NOTES:] if sightings else ():
         shared, files = note.shared, Changeset(note.shared.files)
         if shared.id in done or (shared.point and not branch.git.commit(shared.point)):
+            continue
+        if not _may_be_about(sightings, Tree(branch.blobs, shared.point, files)):
             continue
         # Somebody else's note is this branch's work only as far as its content says so.
         judged = branch if note.commit in notes.own_commits else replace(branch, name="", cycle=None)
@@ -77,13 +81,11 @@ def withdrawals(branch: Branch, notes: Notes, public: Public) -> Iterator[tuple[
             yield note.commit, Withdrawal(id=shared.id, blockers=caveats)
 
 
-def _paths_of_findings(branch: Branch) -> set[str]:
-    paths: set[str] = set()
-    for finding in branch.ledger.findings.values():
-        if finding.can_block and finding.status != "waived":
-            for sighting in finding.sightings:
-                paths.update(sighting.files.by_path)
-    return paths
+def _may_be_about(sightings: list[Sighting], tree: Tree) -> bool:
+    """It spares most notes a search."""
+    if any(path in tree.changes for sighting in sightings for path in sighting.files.by_path):
+        return True
+    return any(has_code(sighting, tree) for sighting in sightings)
 
 
 def _approval(note: Note, branch: str) -> Approval:
@@ -92,7 +94,7 @@ def _approval(note: Note, branch: str) -> Approval:
     change = ReviewedChange(
         base=shared.base, base_name="", start=shared.point, point=shared.point, head=note.commit, tree=shared.tree
     )
-    whole = Approval(
+    of_note = Approval(
         id=f"{shared.id}/{shared.tree[:12]}",
         branch=branch,
         at=shared.approvals[-1].at,
@@ -107,8 +109,8 @@ def _approval(note: Note, branch: str) -> Approval:
         }
         scope = replace(change, **asdict(given.scope))
         caveats = [caveat.key for caveat in given.caveats]
-        listed.append(replace(whole, **facts, older_base=given.older_base, change=scope, caveats=caveats))
-    return replace(whole, files=Changeset(shared.files), listed=listed)
+        listed.append(replace(of_note, **facts, older_base=given.older_base, change=scope, caveats=caveats))
+    return replace(of_note, files=Changeset(shared.files), listed=listed)
 
 
 def _shared_approval(credit: Credit, public: Public) -> SharedApproval:

@@ -66,7 +66,7 @@ def incoming(
     patches = _patches(Differ(objects, masker, old), changes[:_INCOMING_FILES], ours)
     rest = f"(The rest: `git diff {old[:12]} {new[:12]} -- PATH`)"
     return prompt.join(
-        f"{opening} This is not under review, but check that the change still works with it. It touches "
+        f"{opening} What came in is not under review, but check that the change still works with it. It touches "
         f"{count(len(changes), 'file')}: {some([change.path for change in changes], limit=30)}.",
         prompt.fenced("commits", subjects) if subjects else "",
         prompt.fenced("incoming", first_lines(patches, _INCOMING_BYTES, rest)) if patches else "",

@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection
 
 from codex_review.change.content import is_binary
-from codex_review.git.command import nul_separated
 from codex_review.git.objects import Objects
 from codex_review.secrets.files import is_secret_file
 
@@ -52,11 +51,5 @@ def _looks_generated(name: str, start: bytes) -> bool:
 
 def marked_generated(objects: Objects, base: str, paths: Collection[str]) -> set[str]:
     """The paths that have `linguist-generated` in the base, so that a change cannot give it to its own files."""
-    folders = {""}
-    for path in paths:
-        while (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
-    rules = objects.entries(base, (posixpath.join(folder, ".gitattributes") for folder in folders))
-    command = ("check-attr", "--cached", "-z", "--stdin", "linguist-generated")
-    marks = objects.index(rules).fields(*command, stdin=nul_separated(paths))
-    return {path for path, value in zip(marks[::3], marks[2::3], strict=True) if value in ("set", "true")}
+    marks = objects.attribute("linguist-generated", base, paths)
+    return {path for path, value in marks.items() if value in ("set", "true")}

@@ -96,7 +96,8 @@ class Message:
             )
         narrowed = f" The user limited it to {some(reviewed.paths)}." if reviewed.paths else ""
         size = f"{count(reviewed.files, 'file')}, +{reviewed.added} -{reviewed.removed}"
-        sections = ["## The change", f"{size}, against {reviewed.base_name}.{narrowed} {where}"]
+        start = "the approved work" if self._approved else reviewed.base_name
+        sections = ["## The change", f"{size}, against {start}.{narrowed} {where}"]
         if self._approved:
             base = reviewed.start[:12] or "no commit"
             sections.append(prompt.template("approved", files=some(self._approved, limit=20), base=base))

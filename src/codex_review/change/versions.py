@@ -121,7 +121,7 @@ class Versions:
     def _mask(self, by_text: dict[str, list[Version]]) -> None:
         for text_id, data in self.scratch.contents(self.scratch.sizes(by_text)):
             for each in by_text[text_id]:
-                each.masks = masked_lines(self._masker, data.decode(), each.path)
+                each.masks = self._masker.masked_lines(data.decode(), each.path)
 
     def _judge_blob(self, version: Version, data: bytes, size: int, is_marked: bool) -> None:
         version.size = size
@@ -167,14 +167,6 @@ class Versions:
                 version.file = lfs.content(oid, self._objects.lfs_stores) if oid else None
                 return
         raise edited_while_read(version.path)
-
-
-def masked_lines(masker: Masker, text: str, path: str) -> dict[int, str]:
-    masked = masker.mask(text, path)
-    if masked == text:
-        return {}
-    pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
-    return {number: after for number, (before, after) in enumerate(pairs, 1) if before != after}
 
 
 def edited_while_read(path: str) -> ReviewError:

@@ -9,7 +9,7 @@ from codex_review.config import Config
 from codex_review.git.location import find, here
 from codex_review.hosts import git_hook as pre_push
 from codex_review.hosts.claude.install import plugin, registration, settings
-from codex_review.reviewers.claude.installation import find_claude
+from codex_review.sandbox.programs import find_claude
 from codex_review.store.branch import refuse_reviewer
 from codex_review.text import file_name
 

@@ -18,10 +18,10 @@ def stop() -> None:
     cycle, archived = lifecycle.stop(store)
     if cycle:
         print(f"Task: {one_line(cycle.task_description)}")
-        standing = cycle.blockers() + [finding for finding in cycle.findings if finding.status == "waived"]
+        listed = cycle.blockers() + [finding for finding in cycle.findings if finding.status == "waived"]
         lines = round_lines(cycle.rounds)
-        if standing:
-            lines += ["Open blockers and waivers:", *map(in_brief, standing[:30])]
+        if listed:
+            lines += ["Open blockers and waivers:", *map(in_brief, listed[:30])]
         print(*lines, f"Spent: {spending(cycle.seconds, cycle.tokens)}", sep="\n")
     if archived is None:
         print("This branch has no cycle to archive.")

@@ -126,7 +126,7 @@ def _cover(store: Store, branch: Branch, question: Question) -> tuple[Coverage, 
 def _remedy(store: Store, found: Coverage, question: Question) -> Action:
     git = found.branch.git
     is_checked_out = found.commit is None or found.commit == git.commit("HEAD")
-    if found.uncommitted or (found.commit and is_checked_out and _is_only_uncommitted(found)):
+    if found.miscommitted or (found.commit and is_checked_out and _is_only_uncommitted(found)):
         return Action("commit")
     if found.is_withdrawn:
         return Action("withdrawn")
@@ -151,7 +151,7 @@ def _remedy(store: Store, found: Coverage, question: Question) -> Action:
 
 def _is_only_uncommitted(found: Coverage) -> bool:
     on_disk = coverage.of_working_tree(found.branch, found.point)
-    return replace(on_disk, uncommitted=[]).covered and on_disk.tree.changes != found.tree.changes
+    return replace(on_disk, miscommitted=[]).covered and on_disk.tree.changes != found.tree.changes
 
 
 def _preliminary(found: Coverage) -> Preliminary:
@@ -170,7 +170,8 @@ def _unreviewed_commits(found: Coverage) -> list[Commit]:
     approved |= {(change.path, change.old.id) for change in found.uncovered if change.old}
     commits = []
     for commit in commits_between(found.branch.git, found.point.commit, found.head or ""):
-        pending -= {path for path, blob in commit.blobs.items() if (path, blob) in approved}
+        # A resolution that keeps the approved version drops the target's change.
+        pending -= {path for path, blob in commit.blobs.items() if (path, blob) in approved} - set(found.conflicts)
         if not pending.isdisjoint(commit.blobs):
             commits.append(commit)
     return commits

@@ -9,7 +9,7 @@ from codex_review.git.command import Git
 from codex_review.git.target import ref_named
 from codex_review.model import transitions
 from codex_review.model.record import now
-from codex_review.reviewers import refuse_inside_sandbox
+from codex_review.reviewers.programs import refuse_inside_sandbox
 from codex_review.rounds.request import Request
 from codex_review.rounds.result import Observer, Result, reviewed
 from codex_review.rounds.round import run_round

@@ -18,7 +18,7 @@ from codex_review.lab.lab import Lab
 from codex_review.lab.stock import stock_of
 from codex_review.model import commands
 from codex_review.model.finding import Finding, by_severity
-from codex_review.reviewers import refuse_inside_sandbox
+from codex_review.reviewers.programs import refuse_inside_sandbox
 from codex_review.rounds.proofs import Prover
 from codex_review.sandbox.probe import probe_for_proofs
 from codex_review.sandbox.process import orderly_interrupts
@@ -83,7 +83,7 @@ def _open(store: Store, branch: Branch) -> list[Finding]:
     for blocker in coverage_of(store, branch).blockers:
         by_key.setdefault(blocker.key, blocker)
     findings = [each for each in by_key.values() if each.phase == "code"]
-    findings = [each for each in findings if each.is_rerunnable or each.severity != "minor"]
+    findings = [each for each in findings if each.is_rerunnable or each.can_block]
     _refuse_other_work(branch, findings)
     if not any(each.is_rerunnable for each in findings):
         raise ReviewError("No open finding in this work has a proof to run.", "Name one by its id, or send the round.")

@@ -6,7 +6,7 @@ from codex_review.errors import NoSession, ReviewError
 from codex_review.model import commands, transitions
 from codex_review.model.finding import Phase
 from codex_review.model.record import Cycle
-from codex_review.reviewers import refuse_inside_sandbox
+from codex_review.reviewers.programs import refuse_inside_sandbox
 from codex_review.rounds.request import Request
 from codex_review.rounds.result import Observer, Result
 from codex_review.rounds.round import run_round

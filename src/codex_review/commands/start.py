@@ -15,7 +15,7 @@ from codex_review.model.finding import Finding
 from codex_review.model.record import Cycle, Scope, now
 from codex_review.model.session import Session
 from codex_review.prompts import compose, prompt
-from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
+from codex_review.reviewers.programs import make_reviewer, refuse_inside_sandbox
 from codex_review.reviewers.protocol import InstructionsRefused
 from codex_review.rounds import published
 from codex_review.rounds.conversation import Conversation

@@ -76,10 +76,11 @@ def status(store: Store) -> Status:
 
 def all_branches(store: Store) -> list[Row]:
     rows = []
+    with open_branch(store, None) as branch:
+        may_block = any(finding.can_block for finding in branch.ledger.findings.values())
     for _, cycle in [] if store.distrust else archive.present_cycles(store.paths):
         blockers = cycle.blockers()
-        place = place_of(store, cycle.branch) if blockers else None
-        if place:
+        if may_block and (place := place_of(store, cycle.branch)):
             with suppress(ReviewError):
                 blockers = check(*place).coverage.all_blockers
         rows.append(_row(Paths(store.paths.location, cycle.branch), cycle, blockers))
@@ -88,7 +89,10 @@ def all_branches(store: Store) -> list[Row]:
 
 def _action(cycle: Cycle | None, checked: Checked) -> Action:
     if cycle and (cycle.failure or not cycle.closed):
-        return next_action(cycle)
+        action = next_action(cycle)
+        # The work that was sent back may have been undone since.
+        is_answered = action.kind == "answer" and not checked.coverage.all_blockers
+        return Action("send") if is_answered else action
     if checked.action and (cycle or checked.coverage.credits or checked.coverage.blockers):
         return checked.action
     return next_action(cycle)

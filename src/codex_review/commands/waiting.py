@@ -16,6 +16,7 @@ from codex_review.commands.records import last_archived
 from codex_review.errors import ReviewError
 from codex_review.git.location import find
 from codex_review.model import commands
+from codex_review.processes import is_alive
 from codex_review.rounds import result
 from codex_review.rounds.result import Result
 from codex_review.store import lock
@@ -67,7 +68,7 @@ def _sit_out(
     if starting:
         tell(f"Waiting for the review (pid {min(process.pid for process in starting)})")
     deadline = time.monotonic() + _GRACE_SECONDS
-    while time.monotonic() < deadline or any(map(_is_alive, starting)):
+    while time.monotonic() < deadline or any(map(is_alive, starting)):
         for paths in places:
             holder = lock.running(paths)
             if holder and holder.command not in _ROUNDS:
@@ -106,12 +107,6 @@ def _started_at(process: psutil.Process) -> float:
 def _is_in(directory: Path, root: Path) -> bool:
     location = find(directory)
     return location is not None and location.root == root
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 def latest_result(store: Store, single: Store) -> Result | None:

@@ -10,7 +10,7 @@ from codex_review.findings import lines
 from codex_review.findings.locate import locate
 from codex_review.findings.sightings import is_restored
 from codex_review.git.hunks import touch
-from codex_review.git.tree import Tree, edits_in
+from codex_review.git.tree import Tree, checksum, edits_in
 from codex_review.model.approval import Approval
 from codex_review.model.changeset import Change, Changeset, blob_of
 from codex_review.model.finding import Event, Finding, Fix, Sighting, by_severity
@@ -36,7 +36,7 @@ class Blockers:
     def waived(self) -> list[Finding]:
         """Those that would block but for the user's waiver."""
         waived = [finding for finding in self._ledger.findings.values() if finding.status == "waived"]
-        return [finding for finding in waived if self._shares_a_file(finding) and self._sightings_that_hold(finding)]
+        return [finding for finding in waived if self._sightings_that_hold(finding)]
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
         return [] if finding.status == "waived" else self._sightings_that_hold(finding)
@@ -48,7 +48,7 @@ class Blockers:
         # A ruling on another branch does not close what this one has open.
         own = [event for event in events if self._branch_of(event) in self._branches]
         ruling, since_ruling = _last_ruling(own or events)
-        standing = []
+        holding = []
         for event in events:
             if event.sighting is None:
                 continue
@@ -57,16 +57,16 @@ class Blockers:
             else:
                 stands = ruling.fix is not None and self._lacks_fix(event.sighting, ruling.fix, bool(own))
             if stands:
-                standing.append(event.sighting)
-        return standing
+                holding.append(event.sighting)
+        return holding
 
     def _is_open_here(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
         if has_code(sighting, self._tree):
             return True
-        if sighting.anchor and self._is_as_approved_before(event):
+        if sighting.anchor and self._is_as_approved_before(sighting):
             return False
         branch = self._branch_of(event)
-        is_own_work = branch in self._branches or not self._rested_on(sighting).isdisjoint(self._approvals)
+        is_own_work = branch in self._branches or not set(self._approvals).isdisjoint(sighting.approvals)
         if (is_own_work or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
             return True
         # Pushing rejected code to the target does not settle it for the branch that it came from.
@@ -81,20 +81,16 @@ class Blockers:
             return True
         if not is_own and not is_restored(sighting, tree):
             return False
-        if tree.changes.keys().isdisjoint(sighting.files.by_path):
-            return False
-        # The change is again exactly what was approved before the defect was found in it.
-        if self._is_covered and self._approvals and self._approvals[-1] in self._rested_on(sighting):
+        if self._is_as_approved_before(sighting):
             return has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
-        is_undone = tree.edits.isdisjoint(fix.added) and tree.edits.issuperset(fix.removed)
-        return bool(fix.added or fix.removed) and is_undone and has_code(sighting, tree)
+        return _is_undone(fix, sighting, tree) and has_code(sighting, tree)
 
     def _edits_it(self, sighting: Sighting) -> bool:
         """Whether the change edits a place that the rejected one did, other than by putting back what was there."""
         tree = self._tree
         tree.look_up(sighting.files.by_path)
         gone = {change.path: change.new for change in sighting.files if change.new and not tree.entry(change.path)}
-        renames = tree.renames(gone)
+        renames = tree.since_if_known(sighting.point).renames(gone) if gone else {}
         pairs = []
         for rejected in sighting.files:
             if present := tree.change_to(renames.get(rejected.path, rejected.path)):
@@ -104,13 +100,9 @@ class Blockers:
         lines = sighting.anchor.lines if sighting.anchor else None
         return any(_overlap(rejected, present, lines, tree) for rejected, present in pairs)
 
-    def _is_as_approved_before(self, event: Event) -> bool:
-        approvals = self._ledger.in_order(self._approvals)
-        return self._is_covered and bool(approvals) and approvals[-1].order < event.order
-
-    def _shares_a_file(self, finding: Finding) -> bool:
-        """It spares the waivers of a long history a diff."""
-        return any(path in self._tree.changes for sighting in finding.sightings for path in sighting.files.by_path)
+    def _is_as_approved_before(self, sighting: Sighting) -> bool:
+        """Whether the change is again exactly what had been approved when the finding was raised."""
+        return self._is_covered and bool(self._approvals) and self._approvals[-1] in sighting.approvals
 
     def _events_of_cycles(self, finding: Finding) -> list[Event]:
         """A single review bears on no approval."""
@@ -119,9 +111,6 @@ class Blockers:
 
     def _branch_of(self, event: Event) -> str:
         return self._ledger.reviews[event.cycle].branch
-
-    def _rested_on(self, sighting: Sighting) -> set[str]:
-        return {approval.id for approval in self._ledger.chain(sighting.approvals)}
 
 
 def has_code(sighting: Sighting, tree: Tree) -> bool:
@@ -145,6 +134,16 @@ def has_any_of(sighting: Sighting, tree: Tree) -> bool:
     if any(blob_of(now.new) == blob_of(then.new) for now, then in zip(present, sighting.files, strict=True)):
         return True
     return not edits_in(tree.blobs, present).isdisjoint(edits_in(tree.blobs, sighting.files))
+
+
+def _is_undone(fix: Fix, sighting: Sighting, tree: Tree) -> bool:
+    """Whether cited lines that the fix replaced are back, or else most of its edits are lost."""
+    returned = tree.edits.intersection(fix.removed)
+    cited = sighting.anchor.code.encode().splitlines() if sighting.anchor else []
+    if any(checksum(line, is_added=True) in returned for line in cited):
+        return True
+    lost = set(fix.added) - tree.edits
+    return 2 * (len(lost) + len(returned)) > len(fix.added) + len(fix.removed)
 
 
 def _may_add(code: str, tree: Tree) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from codex_review.secrets.masker import MASK
+from codex_review.secrets.values import MASK
 from codex_review.text import clip
 
 _LINE_CHARACTERS = 300

@@ -1,6 +1,7 @@
 """Where a finding's code is in some tree. Every view, prompt and rule asks here.
 
-Renames and lines come from git's diff. Where that loses the code, there is one search by its text. No line is guessed.
+Renames and lines come from git's diff. Where that loses the code, there is one search by its text. Code that
+was edited is "changed", at the line where the diff has what replaced it.
 """
 
 from collections.abc import Collection, Iterable, Sequence

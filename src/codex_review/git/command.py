@@ -119,9 +119,6 @@ class Git:
             return self.text("rev-parse", f"{commit}^{{tree}}")
         return self.text("hash-object", "-t", "tree", "--stdin")
 
-    def attribute(self, name: str, path: str) -> str:
-        return self.fields("check-attr", "-z", name, "--", path)[-1]
-
     def is_ancestor(self, older: str, newer: str) -> bool:
         return older == newer or self.maybe("merge-base", "--is-ancestor", older, newer) is not None
 

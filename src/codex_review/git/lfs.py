@@ -29,4 +29,4 @@ def content(oid: str, stores: list[Path]) -> Path | None:
 
 def tracks(git: Git, path: str) -> bool:
     """A file that merely reads like a pointer, such as a test's input, is not tracked."""
-    return git.attribute("filter", path) == "lfs"
+    return git.fields("check-attr", "-z", "filter", "--", path)[-1] == "lfs"

@@ -5,6 +5,7 @@ import re
 from msgspec import Struct
 
 from codex_review.git.blobs import Blobs
+from codex_review.git.tree import Tree
 from codex_review.model.changeset import Entry, blob_of
 
 _LABELS = ("-L", "the new base", "-L", "the old base", "-L", "as approved")
@@ -17,7 +18,9 @@ class Merged(Struct, frozen=True):
     is_clean: bool
 
 
-def merge_file(blobs: Blobs, path: str, ours: Entry | None, base: Entry | None, theirs: Entry | None) -> Merged:
+def merge_file(target: Tree, path: str, ours: Entry | None, base: Entry | None, theirs: Entry | None) -> Merged:
+    """The attributes at the point of `target` say how."""
+    blobs = target.blobs
     if ours in (base, theirs):
         return Merged(theirs, True)
     if theirs == base:
@@ -37,8 +40,8 @@ def merge_file(blobs: Blobs, path: str, ours: Entry | None, base: Entry | None, 
         return Merged(ours, False)
     text, is_clean = _merged_text(blobs, texts)
     if not is_clean:
-        style = "--union" if blobs.objects.git.attribute("merge", path) == "union" else "--diff3"
-        text, is_clean = _merged_text(blobs, texts, style)
+        driver = blobs.objects.attribute("merge", blobs.objects.tree(target.point), [path])[path]
+        text, is_clean = _merged_text(blobs, texts, "--union" if driver == "union" else "--diff3")
     return Merged(Entry(mode, blobs.add(text, like=ours.id)), is_clean)
 
 

@@ -1,6 +1,7 @@
 """A private object directory and private indexes, so that the user's own never change."""
 
 import os
+import posixpath
 import shutil
 import tempfile
 import threading
@@ -188,6 +189,16 @@ class Objects:
                 mode, _, object_id = header.split()
                 found[path] = Entry(mode, object_id)
         return found
+
+    def attribute(self, name: str, tree: str, paths: Collection[str]) -> dict[str, str]:
+        """Its value for each path, by the `.gitattributes` files of `tree` and not those of the working tree."""
+        folders = {""}
+        for path in paths:
+            while (path := posixpath.dirname(path)) not in folders:
+                folders.add(path)
+        rules = self.entries(tree, (posixpath.join(folder, ".gitattributes") for folder in folders))
+        fields = self.index(rules).fields("check-attr", "--cached", "-z", "--stdin", name, stdin=nul_separated(paths))
+        return dict(zip(fields[::3], fields[2::3], strict=True))
 
     def files_with(self, tree: str, lines: Iterable[str]) -> list[str]:
         """The text files in `tree` that hold any of these lines, or parts of lines."""

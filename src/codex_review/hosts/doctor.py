@@ -16,9 +16,9 @@ from codex_review.hosts import git_hook as pre_push
 from codex_review.hosts.claude.install import plugin, registration, settings
 from codex_review.model import commands
 from codex_review.model.session import Session
-from codex_review.reviewers import make_reviewer, refuse_inside_sandbox
-from codex_review.reviewers.claude.installation import find_claude
+from codex_review.reviewers.programs import make_reviewer, refuse_inside_sandbox
 from codex_review.sandbox.process import orderly_interrupts
+from codex_review.sandbox.programs import find_claude
 from codex_review.sandbox.workspace import Workspace
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store

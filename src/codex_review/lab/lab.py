@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from codex_review.config import Config
 from codex_review.git.location import Location
 from codex_review.lab import description, stock, variables
+from codex_review.lab.proof import NEEDS_SCRATCH, missing_from, not_run, run_proof
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
 from codex_review.sandbox.environment import support_folder, write_support_file
@@ -71,8 +72,6 @@ class Lab:
         return description.describe(self._root, sandbox.kind, has_changes)
 
     def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
-        from codex_review.lab.proof import missing_from
-
         change = self._run(script, "change", sandbox, workspace)
         missing = missing_from(script, change)
         if change.outcome != "failed" or not (on_base or missing):
@@ -85,8 +84,6 @@ class Lab:
         return Reproduction(change, base if on_base else None)
 
     def _run(self, script: str, side: Side, sandbox: Sandbox, workspace: Workspace) -> Run:
-        from codex_review.lab.proof import NEEDS_SCRATCH, not_run, run_proof
-
         assert self._stock, "the lab has not been stocked"
         seconds_left = int(self._total_seconds - self._seconds_used)
         if not sandbox.can_prove:

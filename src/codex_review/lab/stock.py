@@ -26,10 +26,10 @@ class Stock(Struct):
     lfs_stores: list[Path] = []
 
 
-def stock_of(objects: Objects, base: str, changes: Iterable[Change], hidden: Iterable[Path] = ()) -> Stock:
+def stock_of(objects: Objects, base: str, changes: Iterable[Change]) -> Stock:
     """`objects` must stay for as long as copies are made."""
     directory = objects.directory / "objects"
-    return Stock(objects.location.root, directory, base, list(changes), list(hidden), objects.lfs_stores)
+    return Stock(objects.location.root, directory, base, list(changes), lfs_stores=objects.lfs_stores)
 
 
 def save(stock: Stock, file: Path) -> None:

@@ -109,8 +109,8 @@ def _after_code_approval(cycle: Cycle, last: Round | None) -> Action:
 
 def _undecided(cycle: Cycle, phase: Phase) -> list[str]:
     """Open findings that the user has not been asked about in an earlier task, or by a waiver."""
-    standing = [each for each in cycle.findings if each.phase == phase and each.status == "open"]
-    return [each.id for each in standing if not (each.is_carried or each.repeats_waived)]
+    still_open = [each for each in cycle.findings if each.phase == phase and each.status == "open"]
+    return [each.id for each in still_open if not (each.is_carried or each.repeats_waived)]
 
 
 def _after_changes_requested(cycle: Cycle, last: Round) -> Action:

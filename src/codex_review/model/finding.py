@@ -74,7 +74,7 @@ class Sighting(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     # The plan's digest.
     plan: str = ""
-    # The branch's whole change from this commit, and the approvals that covered some of it.
+    # The branch's whole change from this commit, and the latest approvals that the branch had by then.
     point: ObjectId = ""
     whole: Changeset = NO_CHANGES
     approvals: list[str] = []
@@ -177,8 +177,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def can_block(self) -> bool:
         """Whether it is grave enough. `findings.standing` says whether it blocks some work."""
-        is_serious = self.severity != "minor" and not self.late
-        return self.is_the_authors and (is_serious or not self.calibrated)
+        return self.is_the_authors and is_serious("minor" if self.late else self.severity, self.calibrated)
 
     @property
     def needs_ruling(self) -> bool:
@@ -191,6 +190,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_carried(self) -> bool:
         return any(event.kind == "carried" for event in self.history)
+
+    @property
+    def first_run(self) -> Run | None:
+        return self.reproduction.change if self.reproduction else self.reviewers_run
 
     @property
     def is_rerunnable(self) -> bool:
@@ -242,6 +245,10 @@ class Finding(Struct, frozen=True, kw_only=True):
         """The reason for its status: the reviewer's, or the user's for a waiver."""
         reasons = [event.text for event in self.history if event.kind == self.status]
         return reasons[-1] if reasons else ""
+
+
+def is_serious(severity: str, calibrated: bool) -> bool:
+    return severity != "minor" or not calibrated
 
 
 def key_of(finding_id: str, cycle_id: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from codex_review.model.finding import Severity
+from codex_review.model.finding import Severity, is_serious
 
 # Providers that do not enforce a schema let the model wrap its answer in a code fence.
 _FENCED = r"(?s)(```|~~~)[ \t]*\w*\s*(\{.*\})\s*\1"
@@ -105,7 +105,7 @@ class Expected(Struct, frozen=True):
         return raises or any(ruling.status == "open" and ruling.id in self.blockers for ruling in answer.rulings)
 
     def _is_serious(self, claim: Claim) -> bool:
-        return claim.severity != "minor" or not self.calibrated
+        return is_serious(claim.severity, self.calibrated)
 
     def _check_rulings(self, answer: Answer) -> None:
         ruled = {ruling.id for ruling in answer.rulings}

@@ -34,8 +34,6 @@ class Turn(Struct):
 
 
 class Reviewer(Protocol):
-    name: str
-
     @property
     def abilities(self) -> str:
         """What the reviewer is told that it can and cannot do. It is complete once `prepare` has returned."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codex_review.errors import ReviewError
-from codex_review.model.finding import SEVERITIES
+from codex_review.model.finding import SEVERITIES, is_serious
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import prompt
 from codex_review.prompts.answer import Answer, Claim, Expected, MergedAnswer, Unusable
@@ -92,7 +92,8 @@ class Conversation:
 
     def _repaired(self, problem: str, expected: Expected, saved_as: str) -> Answer:
         self.notices.append(f"The first reply needed a repair turn: {one_line(self.workspace.mask(problem))}")
-        was_serious = self.replies and re.search(r'"severity"\s*:\s*"(critical|important)"', self.replies[-1])
+        severities = re.findall(r'"severity"\s*:\s*"(\w+)"', "".join(self.replies[-1:]))
+        was_serious = any(is_serious(severity, expected.calibrated) for severity in severities)
         try:
             answer = self._ask_again(problem, expected, saved_as)
             if was_serious and answer.verdict == "APPROVED" and not answer.findings:

@@ -15,7 +15,7 @@ from codex_review.rounds.conversation import Conversation
 from codex_review.rounds.runner import Runner
 from codex_review.rounds.spec import Spec
 from codex_review.sandbox.process import raise_if_interrupted
-from codex_review.secrets.structs import masked
+from codex_review.secrets.structs import with_texts
 from codex_review.store import files
 
 _CANDIDATE_CHARACTERS = 100_000
@@ -107,7 +107,7 @@ class Passes:
             return Pass(planned.name, finished.reviewer, reused=True), finished.answer
         started = time.monotonic()
         try:
-            answer = masked(self._ask(planned), self._runner.masker)
+            answer = with_texts(self._ask(planned), self._runner.masker.mask)
             files.replace(saved, msgspec.json.encode(_Finished(planned.reviewer, answer)))
         except (ReviewError, OSError) as error:
             return explain(error)

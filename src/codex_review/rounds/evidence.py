@@ -3,6 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
+from codex_review.approvals.coverage import Coverage
 from codex_review.change.code_work import names_of
 from codex_review.change.presentation import Work
 from codex_review.findings import citing, recall
@@ -16,7 +17,9 @@ from codex_review.prompts.answer import Claim
 from codex_review.rounds.scope import ScopedChange
 from codex_review.rounds.spec import Evidence, Outcome
 from codex_review.secrets.masker import Masker
-from codex_review.secrets.structs import masked
+from codex_review.secrets.structs import with_texts
+
+_MOST_APPROVALS = 20
 
 
 class Examiner:
@@ -39,7 +42,7 @@ class Examiner:
         if finding.file:
             finding = citing.cited(finding, self.work.source(finding.file), self.masker)
         # Only now does the masker know the secrets of the cited file. The anchor's lines are masked already.
-        finding = replace(masked(replace(finding, anchor=None), self.masker), anchor=finding.anchor)
+        finding = replace(with_texts(replace(finding, anchor=None), self.masker.mask), anchor=finding.anchor)
         if finding.pre_existing and self.change and (reason := _why_not_pre_existing(finding, self.change.whole)):
             return replace(finding, pre_existing=False, not_pre_existing=reason)
         return finding
@@ -57,7 +60,7 @@ class Examiner:
         reviewed = replace(done.change, tree=tree_id, edited_meanwhile=names_of(change.edited_meanwhile()))
         ledger, found = change.coverage.branch.ledger, change.coverage
         shown = Tree(change.whole.blobs, change.snapshot.base, change.snapshot.work)
-        approvals = [approval.id for approval in found.match.approvals]
+        approvals = _approvals_so_far(found)
         findings, sightings, fixes = [], {}, {}
         for finding in outcome.findings:
             is_ruled_on = finding.phase == "code" and finding.status == "open" and finding.id in outcome.rulings
@@ -88,13 +91,21 @@ class Examiner:
         return alike.pop() if len(alike) == 1 else path
 
 
-def _why_not_pre_existing(finding: Finding, branch: Tree) -> str:
-    change = branch.change_to(finding.file or "")
+def _approvals_so_far(found: Coverage) -> list[str]:
+    """Also the branch's newest where the work has been rewritten since, because the author may go back to it."""
+    ledger = found.branch.ledger
+    own = [approval for approval in ledger.approvals if approval.branch == found.branch.name]
+    chain = ledger.chain(approval.id for approval in [*own[-1:], *found.match.approvals])
+    return [approval.id for approval in chain[-_MOST_APPROVALS:]]
+
+
+def _why_not_pre_existing(finding: Finding, whole: Tree) -> str:
+    change = whole.change_to(finding.file or "")
     if change and change.old is None:
         return "this branch added the file"
     if finding.anchor and finding.anchor.line:
-        is_added = branch.adds(finding.anchor.file, range(finding.anchor.line, finding.anchor.line + 1))
+        is_added = whole.adds(finding.anchor.file, range(finding.anchor.line, finding.anchor.line + 1))
     else:
         quoted = (finding.quote or "").encode().splitlines()[:1]
-        is_added = any(checksum(line, is_added=True) in branch.edits for line in quoted)
+        is_added = any(checksum(line, is_added=True) in whole.edits for line in quoted)
     return "this branch added the line" if is_added else ""

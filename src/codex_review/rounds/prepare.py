@@ -28,7 +28,7 @@ from codex_review.rounds.request import Request, reviewers_for, session_for
 from codex_review.rounds.scope import ScopedChange, scope_change
 from codex_review.rounds.spec import Spec
 from codex_review.secrets.masker import Masker
-from codex_review.secrets.structs import masked
+from codex_review.secrets.structs import with_texts
 from codex_review.store import files
 from codex_review.store.branch import Store
 from codex_review.store.paths import TASK
@@ -65,7 +65,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         # A plan has no change, so both sides of its lab are HEAD.
         stock = stock_of(objects, objects.tree(branch.git.commit("HEAD")), [])
     config = published.config_at(store, branch, base, config)
-    rules = masked(project_rules(branch.git, objects.tree(base), changed), masker)
+    rules = with_texts(project_rules(branch.git, objects.tree(base), changed), masker.mask)
     pending = replace(
         pending,
         subject=work.digest,

@@ -28,6 +28,7 @@ class Result(Struct, frozen=True, kw_only=True):
     # The findings that this round closed.
     settled: list[Finding] = []
     open_elsewhere: list[str] = []
+    is_single: bool = False
     # The round sent the work back, and the user's waivers have approved it since.
     by_waiver: bool = False
     # At the limit: the rounds that were spent, and what still blocks.
@@ -67,6 +68,7 @@ def reviewed(cycle: Cycle, directory: Path) -> Result:
         limit=done.limit,
         session=done.session,
         round=done,
+        is_single=cycle.once,
         sections={
             Standing.BLOCKING: groups[Standing.BLOCKING],
             Standing.NON_BLOCKING: by_severity(groups[Standing.NON_BLOCKING] + groups[Standing.WAIVED]),

@@ -15,7 +15,7 @@ from codex_review.rounds.deep import Passes
 from codex_review.rounds.proofs import Prover
 from codex_review.rounds.runner import Runner
 from codex_review.rounds.spec import Failed, Outcome, Spec
-from codex_review.secrets.structs import masked
+from codex_review.secrets.structs import with_texts
 from codex_review.store import files
 
 # Makes a finding of what the reviewer claims, with its place checked.
@@ -112,10 +112,10 @@ class _Attempt:
 
     def _objection(self, answer: Answer, findings: list[Finding], prover: Prover) -> Objection | None:
         """A new blocker whose own proof says that the behaviour is right."""
-        standing = {name for each in findings if each.status in ("open", "waived") for name in (each.id, each.key)}
+        unsettled = {name for each in findings if each.status in ("open", "waived") for name in (each.id, each.key)}
         claims, passed = [], []
         for claim in answer.findings:
-            if claim.proof and claim.repeats not in standing:
+            if claim.proof and claim.repeats not in unsettled:
                 finding = self._checked(claim, prover)
                 if self._blocks(finding) and finding.reproduction and finding.reproduction.change.outcome == "passed":
                     claims.append(claim)
@@ -126,7 +126,7 @@ class _Attempt:
         self, conversation: Conversation, unmasked: Answer, findings: list[Finding], raised: list[Finding]
     ) -> Outcome:
         spec, runner = self._spec, self._runner
-        answer = masked(replace(unmasked, findings=[]), runner.masker)
+        answer = with_texts(replace(unmasked, findings=[]), runner.masker.mask)
         # Of two rulings on one finding, `open` counts.
         rulings = {each.id: each for each in sorted(answer.rulings, key=lambda each: each.status == "open")}
         unread = self._refuse_an_unread_approval(conversation, [*raised, *_still_open(findings, rulings)])
@@ -163,10 +163,10 @@ class _Attempt:
             replies=conversation.replies,
         )
 
-    def _refuse_an_unread_approval(self, conversation: Conversation, standing: list[Finding]) -> bool:
+    def _refuse_an_unread_approval(self, conversation: Conversation, findings: list[Finding]) -> bool:
         """Returns whether part of the work went unread."""
         unread = bool(self._shown.must_read) and not conversation.has_read
-        if unread and not any(map(self._blocks, standing)):
+        if unread and not any(map(self._blocks, findings)):
             raise conversation.reviewer.sandbox_fault(conversation.workspace) or ReviewError(
                 "The reviewer approved without running one successful command, though this did not fit "
                 f"in its prompt: {self._shown.must_read}.",

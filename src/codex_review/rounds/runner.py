@@ -10,7 +10,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.lab.lab import Lab
 from codex_review.prompts import prompt
-from codex_review.reviewers import make_reviewer
+from codex_review.reviewers.programs import make_reviewer
 from codex_review.reviewers.protocol import Reviewer
 from codex_review.sandbox.workspace import Sandbox, Workspace
 from codex_review.secrets.masker import Masker

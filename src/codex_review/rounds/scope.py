@@ -41,7 +41,8 @@ class ScopedChange(Struct, frozen=True, kw_only=True):
 
     @property
     def approved_files(self) -> Collection[str]:
-        return self.coverage.match.replay.files.keys() & self.whole.changes.keys() if self.parents else ()
+        replayed = self.coverage.match.replay.files if self.parents else {}
+        return [path for path, change in self.whole.changes.items() if replayed.get(path, change.old) != change.old]
 
     def approval(self, reviewed: ReviewedChange) -> Approval:
         """What an approval of this change covers. Who gives it, and when, is added then."""
@@ -103,7 +104,7 @@ def scope_of(found: Coverage, scope: Scope) -> ScopedChange:
     branch, point = found.branch, found.point
     start = point.own if scope.base is None else scope.base
     if scope.base is None and not found.work_since(start).changes:
-        start = next((commit for commit in found.rejected_since if branch.git.precedes(commit, start)), start)
+        start = next((commit for commit in found.rejected_points if branch.git.precedes(commit, start)), start)
     is_earlier = start != point.own and branch.git.precedes(start, point.own)
     work = _within(branch, found.uncovered, scope.paths)
     if work and found.match.approvals and scope.base is None and found.snapshot:

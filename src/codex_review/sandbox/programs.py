@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from codex_review import platforms
+from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.git import location
 
@@ -18,3 +19,7 @@ def find_program(name: str, label: str, fix: str) -> str:
     if platforms.is_batch_file(path):
         raise ReviewError(f"{path} is a batch file, which would run parts of its arguments as commands.", fix)
     return str(path)
+
+
+def find_claude(config: Config) -> str:
+    return find_program(config.claude_bin, "Claude Code", "Install it, or set CLAUDE_BIN to its executable.")

@@ -14,8 +14,6 @@ from codex_review.secrets.known import known_spans, values_in_environment, value
 from codex_review.secrets.syntax import Span
 from codex_review.secrets.values import MASK, looks_generated
 
-__all__ = ["MASK", "Masker"]
-
 _PASSES = 4
 _FILE_BYTES = 1024 * 1024
 
@@ -55,10 +53,13 @@ class Masker:
             line = "".join(lines[int(number) - 1 : int(number)])
             self._remember(filter(looks_generated, re.findall(r"""["']([^"'\s]+)["']""", line)))
 
-    def lines_with_secrets(self, text: str, path: str = "") -> list[int]:
-        """The lines that `mask` changes, counted from 1."""
-        pairs = zip(text.split("\n"), self.mask(text, path).split("\n"), strict=True)
-        return [number for number, (line, masked) in enumerate(pairs, 1) if line != masked]
+    def masked_lines(self, text: str, path: str = "") -> dict[int, str]:
+        """The lines that `mask` changes, by their number from 1."""
+        masked = self.mask(text, path)
+        if masked == text:
+            return {}
+        pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
+        return {number: after for number, (before, after) in enumerate(pairs, 1) if before != after}
 
     @cached_property
     def _known(self) -> frozenset[str]:

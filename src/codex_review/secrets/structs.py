@@ -1,21 +1,14 @@
 """Masking every text in a struct."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
-
-if TYPE_CHECKING:
-    from codex_review.secrets.masker import Masker
 
 _T = TypeVar("_T")
 
 # These hold one of a few fixed words, which must stay even if one of them is somebody's password.
 _CHOICES = ("verdict", "severity", "status", "place", "phase", "code_state")
-
-
-def masked(value: _T, masker: "Masker") -> _T:
-    return with_texts(value, masker.mask)
 
 
 def with_texts(value: _T, change: Callable[[str], str]) -> _T:

@@ -19,7 +19,7 @@ def differences(found: Coverage) -> list[str]:
         lines.append(f"{change.kind}: {file_name(change.path)}")
         if change.path in found.conflicts:
             lines[-1] += " (its approved change met a conflict, and no approval covers the resolution)"
-    lines += [f"not as approved in HEAD, which was committed since: {file_name(c.path)}" for c in found.uncommitted]
+    lines += [f"not as approved in HEAD, which was committed since: {file_name(c.path)}" for c in found.miscommitted]
     lines += [f"unreviewed work in another repository: {file_name(path)}" for path in found.nested]
     lines += map(wording.as_a_blocker, found.blockers)
     if found.is_inexact:

@@ -21,7 +21,7 @@ def pick(source: object, *names: str) -> Data:
 
 
 def finding_data(finding: Finding) -> Data:
-    run = finding.reproduction.change if finding.reproduction else finding.reviewers_run
+    run = finding.first_run
     ran = pick(run, "exit_code", "output") if run and run.outcome != "not run" else None
     runs = finding.reproduction and pick(finding.reproduction, "change", "base")
     return pick(

@@ -48,7 +48,8 @@ def _printable(value: object) -> object:
 
 
 def _tone(report: Report) -> str:
-    if summary.headline(report).startswith("APPROVED"):
+    is_reviewed = any(credit.approval.kind != "accepted" for credit in report.credits)
+    if report.coverage and report.outcome == "APPROVED" and is_reviewed:
         return "good"
     if report.standing_as(Standing.BLOCKING) or report.outcome == "OUTDATED":
         return "warn"

@@ -149,7 +149,7 @@ def checks(done: Round) -> list[str]:
 
 
 def marks(listed: Listed) -> list[str]:
-    found = [mark for mark in wording.marks(listed.present) if mark not in ("waived by the user", "line corrected")]
+    found = wording.marks(listed.present, in_a_report=True)
     if listed.finding.phase == "plan":
         found.insert(0, "on the plan")
     if listed.standing is Standing.BLOCKING and listed.finding.status == "fixed":

@@ -78,30 +78,29 @@ def is_fixed_over_its_proof(finding: Finding) -> bool:
     return finding.status == "fixed" and finding.rerun is not None and finding.rerun.outcome == "failed"
 
 
-def marks(finding: Finding) -> list[str]:
+def marks(finding: Finding, in_a_report: bool = False) -> list[str]:
     repeats = f"repeats {finding.repeats}"
     if finding.repeats_waived:
         repeats += ", which the user waived"
-    is_standing = finding.status in ("open", "waived")
+    is_unsettled = finding.status in ("open", "waived")
     known = {
         "place not found": finding.place == "not found",
-        "line corrected": finding.place == "corrected",
-        _CODE_STATES.get(finding.code_state, ""): is_standing and bool(finding.code or finding.code_state == "gone"),
+        "line corrected": finding.place == "corrected" and not in_a_report,
+        _CODE_STATES.get(finding.code_state, ""): is_unsettled and bool(finding.code or finding.code_state == "gone"),
         proof_mark(finding): True,
         rerun_mark(finding): True,
         f"not pre-existing: {finding.not_pre_existing}": bool(finding.not_pre_existing),
         "raised late on unchanged code": finding.late,
         "from an earlier review": finding.is_carried,
         repeats: bool(finding.repeats),
-        "waived by the user": finding.status == "waived",
+        "waived by the user": finding.status == "waived" and not in_a_report,
     }
     return [mark for mark, applies in known.items() if mark and applies]
 
 
 def latest_run(finding: Finding) -> Run | None:
     """The latest run of its proof that has something to show."""
-    first = finding.reproduction.change if finding.reproduction else finding.reviewers_run
-    return finding.rerun if finding.rerun and finding.rerun.outcome != "not run" else first
+    return finding.rerun if finding.rerun and finding.rerun.outcome != "not run" else finding.first_run
 
 
 def details(finding: Finding) -> dict[str, str]:

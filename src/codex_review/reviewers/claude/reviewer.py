@@ -12,12 +12,12 @@ from codex_review.model.session import Session
 from codex_review.reviewers.claude import tools
 from codex_review.reviewers.claude.events import Listener
 from codex_review.reviewers.claude.failures import classify
-from codex_review.reviewers.claude.installation import find_claude
-from codex_review.reviewers.protocol import Reviewer, Turn, is_session_id
+from codex_review.reviewers.protocol import Turn, is_session_id
 from codex_review.sandbox.environment import program_environment, temporary_folder, write_private_file
 from codex_review.sandbox.log import log, show
 from codex_review.sandbox.probe import probe_for_proofs
 from codex_review.sandbox.process import Process
+from codex_review.sandbox.programs import find_claude
 from codex_review.sandbox.settings.claude import Connection, read_connection
 from codex_review.sandbox.workspace import Sandbox, Workspace
 
@@ -39,13 +39,7 @@ _EFFORTS = {"none": "low", "minimal": "low", "ultra": "max"}
 _READS = "Read and search anything in the repository. You cannot write to it, and secret files are hidden from you."
 
 
-def create(config: Config) -> Reviewer:
-    return Claude(config)
-
-
 class Claude:
-    name = "claude"
-
     def __init__(self, config: Config) -> None:
         self._config = config
         self._program = find_claude(config)

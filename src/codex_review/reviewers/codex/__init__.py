@@ -1,1 +1,1 @@
-"""OpenAI's Codex CLI: a reviewer, and the sandbox of every reviewer."""
+"""OpenAI's Codex CLI as the reviewer."""

@@ -10,9 +10,9 @@ import msgspec
 from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.model.session import Session, Tokens
-from codex_review.reviewers.codex import app_server, failures, rollout, skills, switches
+from codex_review.reviewers.codex import app_server, failures, rollout, session_list, skills, switches
 from codex_review.reviewers.codex.events import Listener
-from codex_review.reviewers.protocol import InstructionsRefused, Reviewer, Turn, is_session_id
+from codex_review.reviewers.protocol import InstructionsRefused, Turn, is_session_id
 from codex_review.sandbox.environment import support_folder, write_support_file
 from codex_review.sandbox.installation import as_options, distrust, find_codex, start
 from codex_review.sandbox.log import log
@@ -22,12 +22,7 @@ from codex_review.sandbox.profile import CodexSandbox, not_confined
 from codex_review.sandbox.workspace import Workspace
 
 
-def create(config: Config) -> Reviewer:
-    return Codex(config)
-
-
 class Codex:
-    name = "codex"
     abilities = "Read anything in the repository, but leave it as it is. Secret files are hidden from you."
 
     def __init__(self, config: Config) -> None:
@@ -117,8 +112,6 @@ class Codex:
 
     def _step_back(self, session: Session, workspace: Workspace) -> None:
         if session.id and session.ours:
-            from codex_review.reviewers.codex import session_list
-
             session_list.move_to_end(session.id, self.prepare(workspace).user.databases)
 
     def _instructs(self, session: Session, workspace: Workspace) -> bool:

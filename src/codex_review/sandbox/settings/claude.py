@@ -23,7 +23,7 @@ SHARED_FILE = ".claude/settings.json"
 
 
 def home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
 
 
 class Connection(Struct):

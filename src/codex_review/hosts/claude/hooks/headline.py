@@ -23,7 +23,7 @@ def headline(store: Store, result: Result) -> str:
         verdict = f"The {result.phase} is APPROVED by your waiver. The reviewer had requested changes."
         return f"{verdict}{_limit_of_approval(store, result)}\nWaived: {_listed(waived)}"
     title = f"{result.phase.capitalize()} review {result.iteration}/{result.limit}"
-    if result.action.kind in ("fix and look again", "read report"):
+    if result.is_single:
         title = f"Single {result.phase} review"
     line = f"{title} by {done.reviewer}: {result.status}.{_tally(result)}{_limit_of_approval(store, result)}"
     if blockers := result.sections[Standing.BLOCKING]:

@@ -10,19 +10,16 @@ from pathlib import Path
 
 from codex_review import __version__
 from codex_review.errors import ReviewError
+from codex_review.sandbox.settings import claude
 from codex_review.store import files
 
 NAME = "codex-review"
 SOURCE = Path(__file__).parents[3] / "plugin"
 
 
-def claude_directory() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
-
-
 def home() -> Path:
     """A marketplace of one plugin, which Claude Code runs in place."""
-    return claude_directory() / NAME
+    return claude.home() / NAME
 
 
 def installed_version() -> str | None:

@@ -1,9 +1,7 @@
 """The entries that the workflow needs in the user's Claude Code settings."""
 
-import re
-
 from codex_review.hosts.claude.install import plugin
-from codex_review.platforms import WINDOWS
+from codex_review.platforms import WINDOWS, rule_path
 
 # The entries for each place in the settings, such as permissions.allow.
 Rules = dict[str, list[str]]
@@ -43,7 +41,4 @@ def _asked_commands() -> list[str]:
 
 
 def _reading_the_skill() -> str:
-    """A rule spells an absolute path with two slashes, and `C:` as `/c`."""
-    folder = (plugin.home() / "plugin/skills").as_posix()
-    folder = re.sub(r"^(\w):", lambda drive: f"/{drive[1].lower()}", folder)
-    return f"Read(/{folder}/**)"
+    return f"Read({rule_path(plugin.home() / 'plugin/skills')}/**)"

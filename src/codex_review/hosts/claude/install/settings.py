@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from codex_review.errors import ReviewError
-from codex_review.hosts.claude.install import plugin, rules
+from codex_review.hosts.claude.install import rules
 from codex_review.hosts.claude.install.rules import Rules
 from codex_review.model import commands
+from codex_review.sandbox.settings import claude
 from codex_review.store import files
 from codex_review.text import decode
 
 
 def path() -> Path:
-    return plugin.claude_directory() / "settings.json"
+    return claude.home() / "settings.json"
 
 
 def to_add() -> Rules:
@@ -103,7 +104,7 @@ def _entries(settings: dict[str, Any], place: str) -> list[Any]:
 
 
 def _receipt() -> Path:
-    return plugin.claude_directory() / "codex-review.added-settings.json"
+    return claude.home() / "codex-review.added-settings.json"
 
 
 def _added() -> Rules:
