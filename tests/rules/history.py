@@ -115,7 +115,7 @@ class History:
             for path in (self.root / name for name in names):
                 kept = rf"\{sides[resolution]}" if resolution in sides else r"\1\3"
                 conflict = r"(?ms)^<{7}[^\n]*\n(.*?)^\|{7}[^\n]*\n(.*?)^={7}\n(.*?)^>{7}[^\n]*\n"
-                if resolution != "markers":
+                if resolution != "markers" and path.exists():
                     path.write_text(re.sub(conflict, kept, path.read_text()))
             self.project.git("add", "--all", cwd=self.root)
             done = self.project.run("git", "-c", "merge.conflictStyle=diff3", how, "--continue", **where)

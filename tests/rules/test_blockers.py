@@ -82,6 +82,8 @@ def test_what_an_earlier_task_may_have_broken_blocks_its_commit_too(history, ste
     assert verdict(history.check().coverage) == "b.py Bug"
 
 
+STACK = f"{ONE}; {OTHER}; edit a30 top"
+BELOW = "approve F1=fixed; commit; git switch -q feature"
 MOVED = "target git mv a.py c.py; rebase"
 LATE = "edit a5 bug; approve; commit; reject Bug@a.py:5; edit a5 fix"
 CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 fix; edit b20 too; approve F1=fixed"
@@ -108,6 +110,12 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
         "Bug",
     ),
     guard_edited=(f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; sed -i 1d guard.py", "guard.py"),
+    fixed_only_further_up_a_stack=(f"{STACK}; reject Bug@a.py:5; edit a5 fix; {BELOW}", "Bug"),
+    a_caller_fixed_only_further_up=(f"{STACK}; reject Bug@b.py:5; edit b5 fix; {BELOW}", "Bug"),
+    fix_and_rename_reverted=(
+        f"{ONE}; git mv a.py c.py; reject Bug@c.py:5; edit a5 fix c.py; approve F1=fixed; commit; git revert HEAD",
+        "Bug",
+    ),
     fix_edited=(f"{FIXED}; edit a5 better", "a.py"),
     fix_published=(f"{GUARDED}; publish; edit a5 more", "a.py"),
     back_to_the_approved_work=(f"{ONE}; reject Bug@a.py:5; edit a5 fix; approve F1=fixed; git checkout -q .", "Bug"),

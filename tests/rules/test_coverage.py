@@ -10,6 +10,7 @@ LOGGED = "task One; edit a5 one; add CHANGES.md '- One'; approve; commit; task T
 CONFLICT = f"{LOGGED}; target add CHANGES.md '- Theirs'"
 TRUNK = "git update-ref -d refs/remotes/origin/main; git switch -q main"
 MANY = "; ".join(f"task T{n}; edit a{2 * n} mine{n}; approve; commit" for n in range(1, 6))
+RENAMED = "git mv a.py c.py; edit b5 b; approve; commit; target git mv a.py d.py; merge ours"
 SIDE = "git switch -qc side origin/main; task Side"
 
 
@@ -36,6 +37,7 @@ def table(**rows):
     branch_merged_in=(f"{TWO}; {SIDE}; edit a35 side; approve; commit; merge '' feature", "by One Two Side"),
     branch_not_merged_in=(f"{TWO}; {SIDE}; edit a35 side; approve; commit", "by Side"),
     picked_onto_another_branch=(f"{TWO}; {SIDE}; git cherry-pick feature", "by Two"),
+    a_new_file_moved=("seq 50 > c.py; edit a5 one; approve; task Two; mv c.py d.py; approve", "by Task Two"),
     accepted=(f"{ONE}; edit a20 mine; accept", "by One user"),
     second_opinion=(f"{TWO}; approve", "by Two"),
     narrowed_by_path=("edit a5 one; edit b5 two; approve --path=a.py", "b.py"),
@@ -120,6 +122,15 @@ def test_on_a_new_base(history, steps, expected):
     ),
     target_renamed=(f"{TWO}; target 'git mv a.py c.py && sed -i s/^a_6.*/x/ c.py'; rebase both", "c.py!"),
     we_renamed=("git mv a.py c.py; edit a5 one c.py; approve; commit; target edit a6 theirs; rebase both", "c.py!"),
+    both_renamed_it=(f"{RENAMED}; rm d.py", "c.py! d.py!"),
+    and_the_targets_name_is_kept=(f"{RENAMED}; rm c.py", "c.py! d.py!"),
+    we_moved_it_and_they_deleted_it=(
+        "git mv a.py c.py; edit b5 b; approve; commit; target rm a.py; merge ours",
+        "c.py!",
+    ),
+    a_blend_after_a_new_task=(f"{TWO}; target edit a5 theirs; rebase ours; edit a5 blend; task Next", "a.py!"),
+    none_with_an_old_task=(f"{ONE}; publish; target edit a5 two; rebase; task Next; edit a5 three", "a.py"),
+    none_with_an_abandoned_branch=(f"{ONE}; target edit a5 two; {SIDE}; edit a5 three", "a.py"),
     resolved=(f"{CONFLICT}; rebase both; approve", "by One Two Two"),
     resolution_accepted=(f"{CONFLICT}; rebase both; accept", "by One Two user"),
     resolved_and_rebased=(f"{CONFLICT}; rebase both; approve; target edit a35 x; rebase; forget", "by One Two Two"),
@@ -155,6 +166,11 @@ def markers(*lines):
     a_resolution=(f"{CONFLICT}; rebase both", markers()),
     a_dropped_side=(f"{CONFLICT}; merge ours", markers("-- Theirs")),
     one_hunk_of_a_file=(f"{TWO}; target edit a20 theirs; rebase ours", markers("-a_20 = theirs", "-a_20 = 20")),
+    a_moved_folder=(
+        "mkdir src && git mv b.py src && git commit -qm Move; publish; seq 50 > src/c.py; edit a5 one; approve; "
+        "commit; target git mv src lib; git -c merge.directoryRenames=true rebase origin/main",
+        set(),
+    ),
     an_overwritten_file=("add c.py ours; approve; commit; target add c.py theirs; rebase ours", markers("-theirs")),
     unreviewed_work_below_a_base=(
         "edit a5 one; commit; edit a6 two; approve --base=HEAD",

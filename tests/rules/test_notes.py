@@ -8,6 +8,12 @@ from tests.rules.test_coverage import CONFLICT, ONE, SIDE, TWO, table
 ELSEWHERE = "rm -r .git/codex-review; forget"
 REJECTED = f"{ONE}; share; task Look; reject Bug@a.py:5"
 FIXED = f"{REJECTED}; edit a5 fix; approve F1=fixed; commit; share"
+# A teammate rejects the work. Then this is the author's clone again, which has only the notes to go by.
+TOLD = (
+    f"{ONE}; share; cp -r .git/codex-review ../author; task Look; reject Bug@a.py:5; share; "
+    "mv .git/codex-review ../teammate; mv ../author .git/codex-review; forget"
+)
+BACK = "rm -r .git/codex-review; mv ../teammate .git/codex-review; forget"
 WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
 
 
@@ -28,6 +34,12 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     finding_waived=(f"{REJECTED}; share; task Next; waive F1; share", "by One"),
     waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),
     waived_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share", "by Task"),
+    taken_over=(f"{TOLD}; share", "Bug"),
+    other_work_on_top=(f"{TOLD}; edit b5 x; accept; commit; share", "b.py Bug"),
+    shared_on_top_before=(f"{ONE}; share; edit b5 x; approve; commit; share; reject Bug@a.py:5; share", "Bug"),
+    ruled_on_by_the_author=(f"{TOLD}; share; task Fix; add c.py guard; approve F1=fixed; commit; share", "by One Fix"),
+    waived_by_the_author=(f"{TOLD}; share; waive F1; share", "by One"),
+    and_not_withdrawn_again=(f"{TOLD}; share; waive F1; share; {BACK}; share", "by One"),
     a_later_task_rejected=(f"{ONE}; share; edit b5 bug; reject Bug@b.py:5; commit; share; git revert HEAD", "by One"),
     another_branch_rejected=(f"{ONE}; share; {SIDE}; edit a5 x; reject Bug; commit; share; git switch -", "by One"),
 )
@@ -38,7 +50,7 @@ def test_another_clone_checks(history, steps, expected):
 def test_work_on_top_of_a_withdrawn_note_is_not_shared(history):
     history.play(f"{REJECTED}; share; {ELSEWHERE}; edit b5 two; approve --base=HEAD; commit")
     outcome = share(history.store, "HEAD")
-    assert (verdict(outcome.checked.coverage), outcome.push) == ("Bug", None)
+    assert ([finding.title for finding in outcome.checked.coverage.blockers], outcome.push) == (["Bug"], None)
 
 
 def test_sharing_again_writes_nothing(history):

@@ -5,8 +5,8 @@ from msgspec import Struct
 from codex_review.git.blobs import Blobs
 from codex_review.git.command import Git
 from codex_review.git.objects import Objects
-from codex_review.model.finding import Finding
 from codex_review.model.ledger import Ledger
+from codex_review.model.note import Withdrawal
 from codex_review.model.record import Cycle
 
 
@@ -15,8 +15,8 @@ class Branch(Struct, frozen=True):
     blobs: Blobs
     ledger: Ledger
     cycle: Cycle | None = None
-    # Where shared notes are trusted: for each id that has been withdrawn, the blockers that it was withdrawn for.
-    withdrawn: dict[str, list[Finding]] = {}
+    # Only where shared notes are trusted.
+    withdrawals: list[Withdrawal] = []
 
     @property
     def objects(self) -> Objects:

@@ -20,10 +20,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codex_review.approvals.branch import Branch
-from codex_review.approvals.credits import Credit, credits_of, shared_id
+from codex_review.approvals.credits import Credit, credits_of
 from codex_review.approvals.exempt import exempt_files
 from codex_review.approvals.point import Point, earlier_points, points_before_published_work
 from codex_review.approvals.search import Match, Search
+from codex_review.approvals.withdrawals import as_finding, unanswered
 from codex_review.change.snapshot import Snapshot, take_snapshot
 from codex_review.errors import ReviewError
 from codex_review.findings.blockers import Blockers
@@ -34,6 +35,7 @@ from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.changeset import Change, Changeset, combined
 from codex_review.model.finding import Finding
+from codex_review.model.note import Withdrawal
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
@@ -53,7 +55,8 @@ class Coverage(Struct, frozen=True, kw_only=True):
     waivers: list[Finding]
     # Where the work began in which the blockers were seen.
     rejected_points: list[str] = []
-    is_withdrawn: bool = False
+    # The withdrawals of its approvals that no note answers, with the blockers that this clone has not judged itself.
+    withdrawals: list[Withdrawal] = []
     # How a commit that was made since the approval differs from the approved working tree.
     miscommitted: list[Change] = []
     # Whether HEAD has all of the approved working tree.
@@ -135,7 +138,7 @@ def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ())
 
 def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snapshot: Snapshot | None) -> Coverage:
     exempt = exempt_files(branch, tree, snapshot.untracked if snapshot else ())
-    match = Search(branch.ledger, tree, exempt).best(branch.name)
+    match = Search(branch, tree, exempt).best()
     if match.uncovered or not match.approvals:
         tree, match = _from_an_earlier_point(branch, tree, exempt, match) or (tree, match)
         point = replace(point, commit=tree.point)
@@ -145,7 +148,9 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
     blockers = judge.findings()
     waivers = judge.waived()
     credits = credits_of(branch, match.approvals, waivers, tree)
-    withdrawn_for = _withdrawn_for(branch, match.approvals, credits)
+    withdrawals = unanswered(branch, [credit.approval for credit in credits])
+    named = located([as_known_here(finding, branch.cycle) for finding in blockers], tree)
+    elsewhere = {caveat.key: as_finding(caveat) for withdrawal in withdrawals for caveat in withdrawal.blockers}
     return Coverage(
         branch=branch,
         commit=commit,
@@ -156,10 +161,10 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
         exempt=exempt,
         match=match,
         credits=credits,
-        blockers=located([as_known_here(finding, branch.cycle) for finding in blockers], tree) + withdrawn_for,
+        blockers=[*named, *elsewhere.values()],
         waivers=waivers,
         rejected_points=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
-        is_withdrawn=bool(withdrawn_for),
+        withdrawals=withdrawals,
     )
 
 
@@ -171,7 +176,7 @@ def _from_an_earlier_point(branch: Branch, tree: Tree, exempt: set[str], match: 
         points += points_before_published_work(branch, tree.point)
     for point in points:
         wider = tree.since(point)
-        other = Search(branch.ledger, wider, exempt).best(branch.name)
+        other = Search(branch, wider, exempt).best()
         if other.uncovered or not other.approvals:
             continue
         # What was published must be the approved work itself. If it is another's, this content undoes it.
@@ -188,15 +193,6 @@ def _could_end_in(approval: Approval, tree: Tree, match: Match) -> bool:
     if all(change.path not in approval.files.by_path for change in match.uncovered):
         return False
     return all(tree.changes.get(change.path, change).new == change.new for change in approval.files)
-
-
-def _withdrawn_for(branch: Branch, approvals: Sequence[Approval], credits: Sequence[Credit]) -> list[Finding]:
-    """A finding that this clone has itself is judged like any other."""
-    if not (branch.withdrawn and approvals):
-        return []
-    ids = [shared_id(approvals, credits)] + [shared_id([approval], []) for approval in approvals if approval.note]
-    blockers = {finding.key: finding for name in ids for finding in branch.withdrawn.get(name, ())}
-    return [finding for finding in blockers.values() if not branch.ledger.review_of(finding)]
 
 
 def _was_committed_since(found: Coverage, lacking: list[Change]) -> bool:
@@ -217,7 +213,7 @@ def _was_committed_since(found: Coverage, lacking: list[Change]) -> bool:
         then = Changeset.of(branch.objects.between(last.change.point, last.change.head))
     except ReviewError:
         return True
-    return bool(Search(branch.ledger, head.tree, head.exempt).match([replace(last, files=then, whole=None)]).uncovered)
+    return bool(Search(branch, head.tree, head.exempt).match([replace(last, files=then, whole=None)]).uncovered)
 
 
 def _without(exempt: set[str], tree: Tree) -> Tree:

@@ -11,7 +11,6 @@ from codex_review.findings.locate import located
 from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.finding import Finding
-from codex_review.text import digest_of
 
 
 class Credit(Struct, frozen=True):
@@ -45,15 +44,6 @@ def credits_of(branch: Branch, approvals: Sequence[Approval], waivers: list[Find
             keys += [finding.key for finding in waivers if finding.key not in named]
         credits.append(Credit(approval, older_base, _caveats(branch, keys, tree), _included(branch, approval)))
     return credits
-
-
-def shared_id(approvals: Sequence[Approval], credits: Sequence[Credit]) -> str:
-    """What a note of these approvals is known by. A rebase keeps it, and a new approval or waiver changes it."""
-    if len(approvals) == 1 and approvals[0].note:
-        return approvals[0].id.partition("/")[0]
-    decisions = [finding.users_decision for credit in credits for finding in credit.caveats]
-    facts = [approval.id for approval in approvals], [decision.order for decision in decisions if decision]
-    return digest_of(ascii(facts))[:16]
 
 
 def _caveats(branch: Branch, keys: list[str], tree: Tree) -> list[Finding]:

@@ -113,7 +113,7 @@ def _before_approvals(branch: Branch, commit: str) -> str:
     """Each approval knows the start of the run that it continues, so one move back is enough."""
     for point in earlier_points(branch, commit, branch.ledger.approvals):
         tree = Tree(branch.blobs, point, branch.objects.between(point, commit))
-        match = Search(branch.ledger, tree, exempt_files(branch, tree, ())).best(branch.name)
+        match = Search(branch, tree, exempt_files(branch, tree, ())).best()
         if match.approvals and not match.uncovered:
             return point
     return commit

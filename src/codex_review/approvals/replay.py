@@ -87,7 +87,11 @@ class Replayer:
             present = self._present(move.source, replay)
             merged = self._merge(move, present)
             if move.is_disputed:
-                merged = Merged(merged.entry or present, is_clean=False)
+                # As git does, it stays under each name that a side gave it.
+                for name in (move.source, move.destination):
+                    replay.files[name], replay.conflicts[name] = merged.entry or present or move.new, None
+                replay.conflicting += patch.approvals
+                continue
             if move.source != move.destination:
                 replay.files[move.source] = None
             replay.files[move.destination] = merged.entry
@@ -113,6 +117,7 @@ class Replayer:
                 source = destination
             # One side moved the file, and the other moved it elsewhere or deleted it.
             is_disputed = change.path in theirs and change.new is None
+            is_disputed |= change.path in ours and self._present(source, replay) is None
             yield _Move(source, destination, change.old, new, is_disputed)
 
     def _renamed_by_patch(self, changes: Iterable[Change], replay: Replay) -> dict[str, str]:

@@ -10,12 +10,12 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from codex_review.approvals.branch import Branch
 from codex_review.approvals.replay import Replay, Replayer, patches_of
 from codex_review.git.merging import without_conflicts
 from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.changeset import Change, Entry, blob_of
-from codex_review.model.ledger import Ledger
 
 # How many approvals count on each kind of evidence, how many of those are replayed, and how many are added or dropped.
 _RECENT = 12
@@ -32,19 +32,20 @@ class Match(Struct, frozen=True):
 
 
 class Search:
-    def __init__(self, ledger: Ledger, tree: Tree, exempt: Collection[str] = ()) -> None:
+    def __init__(self, branch: Branch, tree: Tree, exempt: Collection[str] = ()) -> None:
         """`exempt` are new files that need no approval."""
-        self._ledger = ledger
+        self._branch = branch.name
+        self._ledger = branch.ledger
         self._tree = tree
         self._blobs = tree.blobs
         self._exempt = exempt
         self._replayer = Replayer(tree)
 
-    def best(self, branch: str) -> Match:
+    def best(self) -> Match:
         nothing = self.match([])
         if not nothing.uncovered:
             return nothing
-        own = [approval for approval in self._ledger.approvals if approval.branch == branch]
+        own = [approval for approval in self._ledger.approvals if approval.branch == self._branch]
         alike, touching = self._related()
         matches = [nothing]
         # The newest of each is nearly always the one, and trying it reads no file.
@@ -62,8 +63,11 @@ class Search:
     def match(self, approvals: Sequence[Approval]) -> Match:
         tree = self._tree
         replay = self._replayer.run(approvals)
-        changes_nothing = all(entry == tree.at_point(path) for path, entry in replay.files.items())
-        if approvals and ((changes_nothing and not replay.conflicts) or not self._is_safe_to_show(replay)):
+        if replay.conflicts:
+            is_usable = self._is_safe_to_show(replay.conflicting) and self._is_this_work(replay.conflicting, approvals)
+        else:
+            is_usable = any(entry != tree.at_point(path) for path, entry in replay.files.items())
+        if approvals and not is_usable:
             return self.match([])
         uncovered = []
         for path in sorted(tree.changes.keys() | replay.files.keys()):
@@ -74,16 +78,25 @@ class Search:
                 uncovered.append(change)
         return Match(list(approvals), replay, uncovered)
 
-    def _is_safe_to_show(self, replay: Replay) -> bool:
+    def _is_safe_to_show(self, conflicting: list[Approval]) -> bool:
         """A conflict's text says "as approved". That is untrue where approvals began on work that nobody reviewed."""
-        if not replay.conflicts:
-            return True
         starts = set()
-        for approval in self._ledger.chain(approval.id for approval in replay.conflicting):
+        for approval in self._ledger.chain(approval.id for approval in conflicting):
             is_on_its_own = approval.change.narrowed and not self._ledger.parents_of(approval)
             starts.add(approval.change.start if is_on_its_own else approval.change.point)
         git, point = self._blobs.objects.git, self._tree.point
         return all(start == point or git.precedes(start, point) for start in starts)
+
+    def _is_this_work(self, conflicting: list[Approval], approvals: Sequence[Approval]) -> bool:
+        """An old approval also conflicts with a new edit of its lines, such as the next version number."""
+        latest_cycle = next((review.id for review in self._ledger.cycles_on(self._branch)), None)
+        doubtful = {approval.id for approval in conflicting}
+        for approval in reversed(approvals):
+            if approval.cycle == latest_cycle or self._gain(list(approval.files)) > 0:
+                doubtful -= {each.id for each in self._ledger.chain([approval.id])}
+            if not doubtful:
+                return True
+        return False
 
     def _related(self) -> tuple[list[Approval], list[Approval]]:
         """Those that gave a version which the content has, and those that only changed one of its files."""
@@ -165,12 +178,16 @@ class Search:
     def _cost(self, match: Match) -> tuple[int, int]:
         """About how many lines are left to review."""
         self._blobs.fetch_sides(match.uncovered)
+        uncovered = Tree(self._blobs, "", match.uncovered)
         lines = 0
         for change in match.uncovered:
             if change.path in match.replay.conflicts:
                 lines += self._cost_of_resolution(change, match.replay)
+            elif change.path in uncovered.moved.values():
+                lines += 1
             else:
-                lines += self._blobs.distance(change.old, change.new)
+                edit = uncovered.change_to(change.path) or change
+                lines += self._blobs.distance(edit.old, edit.new)
         return lines, len(match.replay.conflicts)
 
     def _cost_of_resolution(self, change: Change, replay: Replay) -> int:

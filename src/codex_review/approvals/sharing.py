@@ -1,6 +1,6 @@
 """Between what covers a commit and the lines of a shared note, both ways."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -9,22 +9,25 @@ from msgspec.structs import asdict, replace
 from codex_review.approvals import coverage
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.coverage import Coverage
-from codex_review.approvals.credits import Credit, shared_id
+from codex_review.approvals.credits import Credit
 from codex_review.approvals.notes import Note, Notes
 from codex_review.approvals.point import Point
+from codex_review.approvals.withdrawals import as_finding, unanswered
 from codex_review.findings.blockers import has_code
 from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
 from codex_review.model.changeset import Changeset
-from codex_review.model.finding import Event, Finding, Sighting
+from codex_review.model.finding import Finding, Sighting
 from codex_review.model.note import Caveat, Shared, SharedApproval, SharedScope, Withdrawal
 from codex_review.secrets.structs import with_texts
+from codex_review.text import digest_of
 
 _T = TypeVar("_T", bound=msgspec.Struct)
 
 # How many notes are held against the findings: those on the branch, and then the newest.
 _MOST_NOTES = 100
+_FACTS = ("id", "kind", "task", "reviewer", "model", "sandbox", "reason", "at")
 
 # Makes a text fit to publish.
 Public = Callable[[str], str]
@@ -32,53 +35,79 @@ Public = Callable[[str], str]
 
 def trusting(branch: Branch, notes: Notes) -> Branch:
     """The branch, with the notes' approvals before its own."""
-    withdrawn: dict[str, list[Finding]] = {}
-    for withdrawal in notes.withdrawals:
-        withdrawn.setdefault(withdrawal.id, []).extend(_finding(caveat, "") for caveat in withdrawal.blockers)
+    branch = replace(branch, withdrawals=notes.withdrawals)
     approvals: dict[str, Approval] = {}
     findings = []
-    # Of two that cover the same content, the later one is chosen.
-    for note in sorted(notes.usable, key=lambda note: note.shared.id not in withdrawn):
+    for note in notes.usable:
         approval = _approval(note, branch.name if note.commit in notes.own_commits else "")
         approvals[approval.id] = approval
         for given in note.shared.approvals:
-            findings += [_finding(caveat, given.at) for caveat in given.caveats]
-    ledger = branch.ledger.with_approvals(approvals.values()).with_findings(findings)
-    return replace(branch, ledger=ledger, withdrawn=withdrawn)
+            findings += [as_finding(caveat, given.at) for caveat in given.caveats]
+    # Of two that cover the same content, the later one is chosen.
+    in_order = sorted(approvals.values(), key=lambda approval: not unanswered(branch, approval.listed))
+    return replace(branch, ledger=branch.ledger.with_approvals(in_order).with_findings(findings))
 
 
-def shared_of(found: Coverage, public: Public) -> Shared:
+def shared_of(found: Coverage, withdrawals: Sequence[Withdrawal], public: Public) -> Shared:
+    """The content is covered, so each of `withdrawals` that bears on it has been answered."""
+    approvals = [credit.approval for credit in found.credits]
     decisions = [finding.users_decision for credit in found.credits for finding in credit.caveats]
     times = [approval.order for approval in found.match.approvals] + [each.order for each in decisions if each]
     return Shared(
-        id=shared_id(found.match.approvals, found.credits),
         order=max(times),
         point=found.point.commit,
         base=found.branch.objects.tree(found.point.commit),
         tree=found.branch.objects.tree(found.commit),
         files=Changeset.of(found.tree.changes.values()).stored,
         approvals=[_shared_approval(credit, public) for credit in found.credits],
+        answers=sorted({withdrawal.id for withdrawal in withdrawals if withdrawal.names(approvals)}),
     )
 
 
-def withdrawals(branch: Branch, notes: Notes, public: Public) -> Iterator[tuple[str, Withdrawal]]:
-    """For each note whose work a finding of this branch now blocks, its commit and the line that says so."""
-    done = {withdrawal.id for withdrawal in notes.withdrawals}
+def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[str, Withdrawal]]:
+    """For each note whose work a finding of this clone now blocks, its commit and the line that says so."""
     serious = [finding for finding in branch.ledger.findings.values() if finding.can_block]
     sightings = [sighting for finding in serious if finding.status != "waived" for sighting in finding.sightings]
+    known, new = list(notes.withdrawals), []
     for note in notes.usable[-_MOST_NOTES:] if sightings else ():
         shared, files = note.shared, Changeset(note.shared.files)
-        if shared.id in done or (shared.point and not branch.git.commit(shared.point)):
+        if shared.point and not branch.git.commit(shared.point):
             continue
         if not _may_be_about(sightings, Tree(branch.blobs, shared.point, files)):
             continue
         # Somebody else's note is this branch's work only as far as its content says so.
         judged = branch if note.commit in notes.own_commits else replace(branch, name="", cycle=None)
         point = Point(shared.point, shared.point, "the note's base")
-        if blockers := coverage.of_changes(judged, point, note.commit, list(files)).blockers:
-            done.add(shared.id)
-            caveats = [_caveat(replace(finding, status="open"), public) for finding in blockers]
-            yield note.commit, Withdrawal(id=shared.id, blockers=caveats)
+        blockers = coverage.of_changes(judged, point, note.commit, list(files)).blockers
+        if untold := [finding for finding in blockers if not _is_told(finding, shared, known)]:
+            known.append(_withdrawal(shared, untold, public))
+            new.append((note.commit, known[-1]))
+    return new
+
+
+def _withdrawal(shared: Shared, blockers: list[Finding], public: Public) -> Withdrawal:
+    approvals = [approval.id for approval in shared.approvals]
+    order = max(map(_last_change, blockers))
+    return Withdrawal(
+        id=digest_of(ascii((approvals, order, [finding.key for finding in blockers])))[:16],
+        order=order,
+        approvals=approvals,
+        blockers=[_caveat(replace(finding, status="open"), public) for finding in blockers],
+    )
+
+
+def _is_told(finding: Finding, shared: Shared, withdrawals: list[Withdrawal]) -> bool:
+    """Whether the note is withdrawn for it already, or has answered all that this clone has to say."""
+    for withdrawal in withdrawals:
+        is_about_it = any(caveat.key == finding.key for caveat in withdrawal.blockers)
+        is_outdated = withdrawal.id in shared.answers and withdrawal.order < _last_change(finding)
+        if is_about_it and withdrawal.names(shared.approvals) and not is_outdated:
+            return True
+    return False
+
+
+def _last_change(finding: Finding) -> int:
+    return max((event.order for event in finding.history), default=0)
 
 
 def _may_be_about(sightings: list[Sighting], tree: Tree) -> bool:
@@ -95,18 +124,17 @@ def _approval(note: Note, branch: str) -> Approval:
         base=shared.base, base_name="", start=shared.point, point=shared.point, head=note.commit, tree=shared.tree
     )
     of_note = Approval(
-        id=f"{shared.id}/{shared.tree[:12]}",
+        id=digest_of(ascii(shared))[:16],
         branch=branch,
         at=shared.approvals[-1].at,
         order=shared.order,
         change=change,
         note=note.commit,
+        answers=shared.answers,
     )
     listed = []
     for given in shared.approvals:
-        facts = {
-            name: getattr(given, name) for name in ("kind", "task", "reviewer", "model", "sandbox", "reason", "at")
-        }
+        facts = {name: getattr(given, name) for name in _FACTS}
         scope = replace(change, **asdict(given.scope))
         caveats = [caveat.key for caveat in given.caveats]
         listed.append(replace(of_note, **facts, older_base=given.older_base, change=scope, caveats=caveats))
@@ -116,6 +144,7 @@ def _approval(note: Note, branch: str) -> Approval:
 def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
     approval = credit.approval
     return SharedApproval(
+        id=approval.id,
         kind=approval.kind,
         task=public(approval.task),
         reviewer=approval.reviewer,
@@ -133,13 +162,6 @@ def _caveat(finding: Finding, public: Public) -> Caveat:
     reason = finding.ruling() if finding.status == "waived" else ""
     file = finding.file and public(finding.file)
     return _taken(Caveat, finding, title=public(finding.title), file=file, reason=public(reason))
-
-
-def _finding(caveat: Caveat, at: str) -> Finding:
-    fields = asdict(caveat)
-    reason = fields.pop("reason")
-    history = [Event(0, "waived", reason, at)] if caveat.status == "waived" else []
-    return Finding(id=caveat.key, history=history, **fields)
 
 
 def _taken(shape: type[_T], source: object, **others: Any) -> _T:

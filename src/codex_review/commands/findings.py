@@ -113,7 +113,7 @@ def _row(finding: Finding, stands: Standing, ledger: Ledger) -> Row:
     latest = ledger.review_of(finding)
     assert latest
     raised = ledger.reviews.get(finding.key.partition("@")[2], latest)
-    return Row(replace(finding, id=finding.key), stands, raised.task, _home(latest), raised.once)
+    return Row(replace(finding, id=finding.key), stands, raised.task, _home(raised), raised.once)
 
 
 def _home(review: Review) -> str:

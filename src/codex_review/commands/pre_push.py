@@ -161,10 +161,15 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
     start = fork_point(git, commit, published)
     whole = examined_from(start, f"the published {published.branch}")
     # What this very ref has on the remote is published too, as the commits of a release branch are.
-    later = git.maybe("merge-base", commit, old) if old and not whole.passes else None
-    if whole.checked.coverage.blockers or not (later and git.precedes(start, later)):
+    later = git.maybe("merge-base", commit, old) if old and not whole.checked.coverage.covered else None
+    if not (later and git.precedes(start, later)):
         return whole
     rest = examined_from(later, f"the published {update.ref.removeprefix('refs/heads/')}")
+    # A commit that undoes all that the ref has is a change to it, though none to the target.
+    if whole.checked.coverage.is_empty:
+        return rest
+    if whole.checked.coverage.blockers and not rest.checked.coverage.blockers:
+        return whole
     return min(whole, rest, key=lambda examined: (not examined.passes, len(examined.checked.coverage.uncovered)))
 
 

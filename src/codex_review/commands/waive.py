@@ -1,5 +1,6 @@
 """The user's decision on a finding, and the verdict that follows from it with no model request."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from codex_review.approvals import ledger
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.kept import keep_versions
-from codex_review.commands.check import coverage_of
+from codex_review.commands.check import check, coverage_of
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
 from codex_review.findings import ids
@@ -53,9 +54,18 @@ def decide(store: Store, name: str, reason: str, undo: bool) -> Decided:
         if (before.decision(phase), cycle.decision(phase)) == ("CHANGES_REQUESTED", "APPROVED"):
             cycle, obstacle = _approve(store, branch, cycle, moment, masker)
         ledger.save(store, cycle)
+        if obstacle and _is_covered(store, cycle):
+            return Decided(finding, branch=branch.name)
     if undo or cycle.verdict is None:
         return Decided(finding, action=next_action(cycle), obstacle=obstacle)
     return Decided(finding, result=reviewed(cycle, store.paths.directory))
+
+
+def _is_covered(store: Store, cycle: Cycle) -> bool:
+    """The user may have accepted what has changed since the round."""
+    with suppress(ReviewError):
+        return cycle.rounds[-1].phase == "code" and check(store).coverage.covered
+    return False
 
 
 def to_decide(store: Store, branch: Branch, name: str, undo: bool) -> Finding:

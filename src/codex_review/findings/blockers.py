@@ -55,7 +55,7 @@ class Blockers:
             if ruling is None or event in since_ruling:
                 stands = self._is_open_here(finding, event, event.sighting)
             else:
-                stands = ruling.fix is not None and self._lacks_fix(event.sighting, ruling.fix, bool(own))
+                stands = ruling.fix is not None and self._lacks_fix(event, event.sighting, ruling.fix)
             if stands:
                 holding.append(event.sighting)
         return holding
@@ -65,21 +65,19 @@ class Blockers:
             return True
         if sighting.anchor and self._is_as_approved_before(sighting):
             return False
-        branch = self._branch_of(event)
-        is_own_work = branch in self._branches or not set(self._approvals).isdisjoint(sighting.approvals)
-        if (is_own_work or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
+        if (self._is_own_work(event, sighting) or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
             return True
         # Pushing rejected code to the target does not settle it for the branch that it came from.
-        if branch != self._branch or finding.status != "open":
+        if self._branch_of(event) != self._branch or finding.status != "open":
             return False
         git = self._tree.blobs.objects.git
         return git.precedes(sighting.point, self._tree.point) and has_code(sighting, self._tree.since(sighting.point))
 
-    def _lacks_fix(self, sighting: Sighting, fix: Fix, is_own: bool) -> bool:
+    def _lacks_fix(self, event: Event, sighting: Sighting, fix: Fix) -> bool:
         tree = self._tree
         if fix.in_place and is_restored(sighting, tree):
             return True
-        if not is_own and not is_restored(sighting, tree):
+        if not (self._is_own_work(event, sighting) or is_restored(sighting, tree)):
             return False
         if self._is_as_approved_before(sighting):
             return has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
@@ -99,6 +97,10 @@ class Blockers:
             return True
         lines = sighting.anchor.lines if sighting.anchor else None
         return any(_overlap(rejected, present, lines, tree) for rejected, present in pairs)
+
+    def _is_own_work(self, event: Event, sighting: Sighting) -> bool:
+        """Whether it was seen on one of this work's branches, or on top of one of its approvals."""
+        return self._branch_of(event) in self._branches or not set(self._approvals).isdisjoint(sighting.approvals)
 
     def _is_as_approved_before(self, sighting: Sighting) -> bool:
         """Whether the change is again exactly what had been approved when the finding was raised."""

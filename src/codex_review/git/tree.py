@@ -60,7 +60,8 @@ class Tree:
         change = self.changes.get(path)
         if change is None or change.old:
             return change
-        return Change(path, self._moved.get(path), change.new)
+        old = self.changes[self.moved[path]].old if path in self.moved else None
+        return Change(path, old, change.new)
 
     def adds(self, path: str, lines: range) -> bool:
         """Whether its change wrote one of these lines. If that cannot be read, it may have."""
@@ -75,9 +76,10 @@ class Tree:
         return edits_in(self.blobs, self.changes.values())
 
     @cached_property
-    def _moved(self) -> dict[str, Entry]:
+    def moved(self) -> dict[str, str]:
+        """The old name of each file that its change moves, by the new one."""
         deleted = {path: change.old for path, change in self.changes.items() if change.old and not change.new}
-        return {new: deleted[old] for old, new in self.renames(deleted).items()}
+        return {new: old for old, new in self.renames(deleted).items()}
 
 
 def edits_in(blobs: Blobs, changes: Iterable[Change]) -> set[int]:

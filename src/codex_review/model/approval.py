@@ -41,8 +41,10 @@ class Approval(Struct, frozen=True, kw_only=True, omit_defaults=True):
     # The keys of the waivers, and of the serious findings that stood without blocking.
     caveats: list[str] = []
 
-    # For one that comes from a shared note: the commit that has the note, and the approvals that it lists.
+    # For one that comes from a shared note: the commit that has the note, the approvals that it lists, and the
+    # withdrawals that it answers.
     note: str = ""
     listed: "list[Approval]" = []
+    answers: list[str] = []
     # For one of those, whether it was on an older base when it was shared.
     older_base: bool = False

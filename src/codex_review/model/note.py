@@ -1,10 +1,11 @@
 """One line of a shared note. Other clones and other versions read it, so a change here needs a new format."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from codex_review.model.approval import Kind
+from codex_review.model.approval import Approval, Kind
 from codex_review.model.change import NO_NAMES, Names
 from codex_review.model.changeset import StoredChange
 from codex_review.model.finding import Phase, Severity
@@ -12,7 +13,7 @@ from codex_review.model.finding import Phase, Severity
 FORMAT = 2
 
 _Id = Annotated[str, Meta(pattern=r"\A([0-9a-f]{40}|[0-9a-f]{64})?\Z")]
-_Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9@:-]{0,40}\Z")]
+_Word = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9@:.-]{0,40}\Z")]
 _Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
@@ -59,6 +60,7 @@ class SharedCheck(Struct, frozen=True):
 
 
 class SharedApproval(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: _Word
     kind: Kind
     task: str = ""
     reviewer: _Word = ""
@@ -74,8 +76,6 @@ class SharedApproval(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 class _Line(Struct, frozen=True, kw_only=True, tag_field="kind"):
     format: int = FORMAT
-    # Names a set of approvals and waivers. It stays the same when they are shared again after a rebase.
-    id: _Word
 
 
 class Shared(_Line, frozen=True, kw_only=True, tag="approval"):
@@ -89,12 +89,22 @@ class Shared(_Line, frozen=True, kw_only=True, tag="approval"):
     tree: _Id
     files: dict[str, StoredChange]
     approvals: Annotated[list[SharedApproval], Meta(min_length=1)]
+    # The withdrawals of those approvals whose blockers have been ruled on or waived since.
+    answers: list[_Word] = []
 
 
 class Withdrawal(_Line, frozen=True, kw_only=True, tag="withdrawal"):
-    """The work that was shared under this id has been rejected since."""
+    """Some shared work has been rejected since. That holds for all that is built on it, until a note answers it."""
 
+    id: _Word
+    # When the last thing happened to its blockers, in nanoseconds.
+    order: _Count
+    approvals: Annotated[list[_Word], Meta(min_length=1)]
     blockers: Annotated[list[Caveat], Meta(min_length=1)]
+
+    def names(self, approvals: Iterable[Approval | SharedApproval]) -> bool:
+        """Whether all of its approvals are among these. One that was shared with no id goes by its time."""
+        return {name for approval in approvals for name in (approval.id, approval.at)}.issuperset(self.approvals)
 
 
 Line = Shared | Withdrawal

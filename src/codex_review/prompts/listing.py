@@ -64,7 +64,8 @@ def unreproduced(findings: Sequence[Finding]) -> str:
 
 
 def _in_brief(finding: Finding, name: str) -> str:
-    place = f" ({finding.file}:{finding.line or '?'})" if finding.file else ""
+    line = f":{finding.line}" if finding.line else ""
+    place = f" ({finding.file}{line})" if finding.file else ""
     line = f"- {name} [{finding.severity}] {clip(finding.title, 200)}{place}"
     if finding.status == "open" and finding.code and finding.code_state != "same":
         return f"{line} [its code {'is gone' if finding.code_state == 'gone' else 'has changed'}]"

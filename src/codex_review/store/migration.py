@@ -68,7 +68,8 @@ def upgraded_ledger(data: bytes) -> ledger.Ledger:
 def upgraded_note(line: bytes) -> note.Shared:
     with _whole_record():
         old = msgspec.json.decode(line)
-        new = {"format": note.FORMAT, "id": str(old["order"]), "files": _changeset(old["files"]).stored}
+        approvals = [approval | {"id": approval["at"]} for approval in old["approvals"]]
+        new = {"format": note.FORMAT, "approvals": approvals, "files": _changeset(old["files"]).stored}
         return msgspec.convert(old | new, note.Shared)
 
 
@@ -155,6 +156,9 @@ def _add_files(cycle: Record, directory: Path) -> None:
             continue
         whole = _ids(_files_in(cycle, last["number"], directory))
         name = _stored_name(finding["file"])
+        if name and name not in whole and last["change"]["point"]:  # An earlier task may have broken that file.
+            branch = Changeset.of(_compared(last["change"] | {"base": last["change"]["point"]}, directory))
+            whole |= _ids(_versions(branch))
         own = {name: whole[name]} if name in whole else whole
         finding["trace"] = {"point": last["change"]["point"], "files": own, "whole": whole}
         if finding["status"] == "fixed":
@@ -174,7 +178,11 @@ def _files_in(cycle: Record, number: int, directory: Path) -> dict[str, list[str
         changes = [Change(name, old, new) for name, (old, new, _) in listed.items() if name not in secrets]
     else:
         changes = _compared(sent["change"], directory)
-    return {path: sides.split(">") for path, sides in Changeset.of(changes).stored.items()}
+    return _versions(Changeset.of(changes))
+
+
+def _versions(changes: Changeset) -> dict[str, list[str]]:
+    return {path: sides.split(">") for path, sides in changes.stored.items()}
 
 
 def _compared(change: Record, directory: Path) -> list[Change]:

@@ -45,8 +45,8 @@ _FOR_AN_AGENT: dict[Kind, str] = {
     f"Then run `{commands.CHECK}` again.",
     "nothing to check": "There is no new work to review. "
     f"To ask about earlier commits, run `{commands.CHECK} --base REF`.",
-    "withdrawn": "A later review rejected this work, and its shared approval was withdrawn. Bring in the fix, or have "
-    f"the work reviewed again. Then run `{commands.SHARE}`.",
+    "withdrawn": "A later review rejected this work, and its shared approval was withdrawn. Bring in the fix, or run "
+    f"`{commands.SHARE}`, which takes the blocker over so that a round can rule on it.",
     "wait": f"A round is running ({{detail}}). To watch it: {commands.WAIT}",
     "fix error": "{detail}",
 }

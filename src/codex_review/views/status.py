@@ -64,4 +64,5 @@ def _approval(found: Coverage | None) -> str:
     if found.covered:
         return "covers the working tree"
     reasons = coverage.differences(found)
-    return f"out of date by {count(len(reasons), 'change')} ({some(reasons, limit=5)})"
+    state = f"out of date by {count(len(found.uncovered), 'change')}" if found.uncovered else "does not hold"
+    return f"{state} ({some(reasons, limit=5)})"
