@@ -18,6 +18,7 @@ from codex_review.config import load_config
 from codex_review.git.location import find
 from codex_review.git.notes import REF
 from codex_review.model import transitions
+from codex_review.model.finding import SEVERITIES
 from codex_review.model.proof import Reproduction, Run
 from codex_review.model.record import Scope, now
 from codex_review.model.session import Session
@@ -29,6 +30,7 @@ from codex_review.rounds.round import record
 from codex_review.rounds.spec import Outcome
 from codex_review.secrets.masker import Masker
 from codex_review.store import files
+from codex_review.store.archive import archive
 from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 from testbed.replies import finding
@@ -55,7 +57,7 @@ class History:
 
     @property
     def store(self):
-        return Store(Paths(find(self.root)))
+        return Store(Paths(find(self.root)), "author")
 
     def check(self, revision=None, **question):
         return check(self.store, Question(revision, **question))
@@ -132,6 +134,7 @@ class History:
         start = Scope(self.project.git("rev-parse", "HEAD", cwd=self.root))
         cycle = transitions.begin(transitions.blank(99, now()), label, start, {}, None, "")
         ledger.save(store, transitions.set_field(cycle, "session_id", "scripted"))
+        return store.load()
 
     def approve(self, *words):
         assert self.review(*words).status == "APPROVED"
@@ -144,16 +147,22 @@ class History:
         options = dict(word[2:].split("=", 1) for word in words if word.startswith("--"))
         rulings = dict(word.split("=") for word in words if re.match(r"F\d+=", word))
         claims = [word for word in words if "=" not in word]
-        store = self.store
-        if store.load() is None:
-            self.task("Task")
+        store, phase = self.store, options.get("phase", "code")
+        if "once" in options:
+            store = Store(Paths(store.paths.location, once=True))
+            about = store.paths.branch if phase == "code" else ""
+            cycle = transitions.begin_once("Once", about, now())
+        else:
+            cycle = transitions.reset(store.load() or self.task("Task"), 99)
         choice = Choice(options.get("base"), (options["path"],) if "path" in options else ())
         text = from_file(str(self.root / options["text"])) if "text" in options else Text()
-        request = Request(phase="code", text=text, choice=choice)
+        request = Request(phase=phase, text=text, choice=choice)
         config = load_config(store.paths.config)
-        with ledger.open_branch(store, transitions.reset(store.load(), 99)) as branch:
+        with ledger.open_branch(store, cycle) as branch:
             spec, examiner = prepare(store, config, branch, request, Masker(self.root))
-            assert {each.id for each in spec.findings if each.needs_ruling} <= rulings.keys(), spec.findings
+            blockers = {each.id for each in spec.findings if each.needs_ruling and each.phase == phase}
+            assert blockers <= rulings.keys(), spec.findings
+            store.claim()
             for name, content in spec.files.items():
                 files.replace(store.paths.home / name, content)
             outcome = Outcome(
@@ -168,7 +177,16 @@ class History:
             )
             self.spec = spec
             self.result = record(store, branch, spec, examiner, outcome, examiner.tree_id(), Observer(print, str))
+        if cycle.once:
+            archive(store.paths, store.load())
         return self.result
+
+    def plan(self, text, *words):
+        self.project.write(self.project.plan_file, text)
+        return self.review("--phase=plan", f"--text={self.project.plan_file}", *words)
+
+    def stop(self):
+        lifecycle.stop(self.store)
 
     def accept(self):
         return accept.accept(self.store, "Mine")
@@ -185,7 +203,8 @@ def _raised(examiner, word):
     title, _, place = cited.partition("@")
     file, _, line = place.partition(":")
     fields = {"file": file or None, "line": int(line) if line else None, "pre_existing": "old" in flags}
-    raised = examiner.finding(Claim(**finding(title, "minor" if "minor" in flags else "critical", **fields)))
+    severity = next((flag for flag in flags if flag in SEVERITIES), "critical")
+    raised = examiner.finding(Claim(**finding(title, severity, **fields)))
     return replace(raised, reproduction=REGRESSION) if "regression" in flags else raised
 
 

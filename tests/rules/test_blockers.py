@@ -140,15 +140,13 @@ def test_rulings_and_waivers(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected
 
 
-def test_a_waiver_from_outside_its_cycle_is_a_caveat_where_it_would_block(history):
+def test_a_waiver_from_outside_its_cycle_is_a_caveat_while_its_code_is_there(history):
     def caveats():
         return [finding.title for credit in history.check().coverage.credits for finding in credit.caveats]
 
     history.play(f"{BUG}; task Again; waive F1; approve")
     assert caveats() == ["Bug"]
     history.play("edit a5 other; approve")
-    assert caveats() == ["Bug"]
-    history.play("git checkout -q .; edit a20 other; approve")
     assert caveats() == []
 
 

@@ -1,7 +1,12 @@
 """What another clone makes of shared notes. It is this one, with its ledger and its cycles removed."""
 
+import json
+
+import pytest
+
 from codex_review.commands.share import share
 from codex_review.git.notes import REF
+from codex_review.views.wording import as_a_caveat, origin
 from tests.rules.history import verdict
 from tests.rules.test_coverage import CONFLICT, ONE, SIDE, TWO, table
 
@@ -69,3 +74,33 @@ def test_accept_takes_only_what_no_note_covers(history, steps, expected):
     assert (history.accept(), verdict(history.check().coverage)) == expected
     history.play(f"commit; share; {ELSEWHERE}")
     assert history.shared("HEAD").covered
+
+
+def test_a_note_tells_each_approval_as_its_own_clone_does(history):
+    def told(coverage):
+        return [[origin(credit), *map(as_a_caveat, credit.caveats)] for credit in coverage.credits]
+
+    history.play(f"{WAIVED}; target edit b35 x; rebase; edit b5 x; approve Old@b.py:9+old; edit b9 y; accept; commit")
+    before = told(history.play("share; task Later").check().coverage)
+    assert [len(lines) for lines in before] == [2, 2, 1]
+    assert told(history.play(ELSEWHERE).shared("HEAD")) == before
+
+
+@pytest.mark.parametrize(
+    ("changed", "reason"),
+    [
+        *(({"files": {path: f">100644 {'a' * 40}"}}, "path") for path in ("../x", "/x", "a/./b", "a%00b", ".GIT/x")),
+        ({"files": {"x" * 5000: f">100644 {'a' * 40}"}}, "path"),
+        ({"files": {"x": f">100644 {'0' * 40}"}}, "version"),
+        ({"files": {"x": f"100644 {'a' * 64}>"}}, "version"),
+        ({"format": 3}, "format 3"),
+        ({"point": "--output=x"}, "point"),
+    ],
+)
+def test_a_spoilt_line_is_named_and_the_next_one_counts(history, changed, reason):
+    good = history.play(f"{ONE}; share; {ELSEWHERE}").project.git("notes", "--ref", REF, "show")
+    spoilt = json.dumps(json.loads(good) | changed)
+    history.project.git("notes", "--ref", REF, "add", "--force", "-m", f"{spoilt}\n{good}")
+    checked = history.check("HEAD", notes=[REF])
+    (why,) = checked.notes.ignored.values()
+    assert (reason in why, verdict(checked.coverage)) == (True, "by One")

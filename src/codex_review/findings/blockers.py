@@ -34,9 +34,13 @@ class Blockers:
         return by_severity(finding for finding in self._ledger.findings.values() if self.blocking_sightings(finding))
 
     def waived(self) -> list[Finding]:
-        """Those that would block but for the user's waiver."""
-        waived = [finding for finding in self._ledger.findings.values() if finding.status == "waived"]
-        return [finding for finding in waived if self._sightings_that_hold(finding)]
+        """Those that would block but for the user's waiver, unless their lines have been rewritten."""
+        waived = []
+        for finding in self._ledger.findings.values():
+            sightings = self._sightings_that_hold(finding) if finding.status == "waived" else []
+            if any(sighting.anchor is None or has_code(sighting, self._tree) for sighting in sightings):
+                waived.append(finding)
+        return waived
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
         return [] if finding.status == "waived" else self._sightings_that_hold(finding)

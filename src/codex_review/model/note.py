@@ -20,7 +20,7 @@ _Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 class Caveat(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A finding, without its code, scenario, proof or output."""
 
-    key: _Word
+    key: Annotated[str, Meta(pattern=r"\AF[0-9]{1,9}@[a-z0-9]{1,30}\Z")]
     phase: Phase
     severity: Severity
     status: Literal["open", "waived"]
