@@ -13,7 +13,9 @@ from codex_review.approvals.credits import Credit
 from codex_review.approvals.notes import Note, Notes
 from codex_review.approvals.point import Point
 from codex_review.approvals.withdrawals import as_finding, unanswered
-from codex_review.findings.blockers import has_code
+from codex_review.findings.presence import has_settled_code
+from codex_review.git.blobs import Blobs
+from codex_review.git.remotes import commits_of
 from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
@@ -68,12 +70,15 @@ def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[
     """For each note whose work a finding of this clone now blocks, its commit and the line that says so."""
     serious = [finding for finding in branch.ledger.findings.values() if finding.can_block]
     sightings = [sighting for finding in serious if finding.status != "waived" for sighting in finding.sightings]
+    recent = notes.usable[-_MOST_NOTES:] if sightings else []
+    points = {"", *commits_of(branch.git, {note.shared.point for note in recent} - {""})}
+    branch.blobs.fetch(change.new for note in recent for change in Changeset(note.shared.files))
     known, new = list(notes.withdrawals), []
-    for note in notes.usable[-_MOST_NOTES:] if sightings else ():
+    for note in recent:
         shared, files = note.shared, Changeset(note.shared.files)
-        if shared.point and not branch.git.commit(shared.point):
+        if shared.point not in points:
             continue
-        if not _may_be_about(sightings, Tree(branch.blobs, shared.point, files)):
+        if note.commit not in notes.own_commits and not _may_be_about(sightings, shared, branch.blobs):
             continue
         # Somebody else's note is this branch's work only as far as its content says so.
         judged = branch if note.commit in notes.own_commits else replace(branch, name="", cycle=None)
@@ -110,11 +115,11 @@ def _last_change(finding: Finding) -> int:
     return max((event.order for event in finding.history), default=0)
 
 
-def _may_be_about(sightings: list[Sighting], tree: Tree) -> bool:
+def _may_be_about(sightings: list[Sighting], shared: Shared, blobs: Blobs) -> bool:
     """It spares most notes a search."""
-    if any(path in tree.changes for sighting in sightings for path in sighting.files.by_path):
-        return True
-    return any(has_code(sighting, tree) for sighting in sightings)
+    tree = Tree(blobs, shared.point, Changeset(shared.files))
+    ids = {approval.id for approval in shared.approvals}
+    return any(not ids.isdisjoint(each.approvals) or has_settled_code(each, tree) for each in sightings)
 
 
 def _approval(note: Note, branch: str) -> Approval:

@@ -12,9 +12,9 @@ from codex_review.approvals.ledger import open_branch
 from codex_review.commands.check import Question, coverage_of, place_of
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
-from codex_review.findings.blockers import has_any_of
 from codex_review.findings.locate import located
 from codex_review.findings.plans import is_still_planned
+from codex_review.findings.presence import has_any_of
 from codex_review.findings.standing import Standing, standing
 from codex_review.git.target import find_target
 from codex_review.git.tree import Tree
@@ -96,7 +96,9 @@ def _coverage(store: Store, branch: Branch, question: Question) -> Coverage:
 def _with_code(findings: list[Finding], tree: Tree, ledger: Ledger) -> Iterator[Finding]:
     """Once a cycle has ended, nobody rules on its findings, so one whose lines were rewritten drops out."""
     unplaced = [finding for finding in findings if not (finding.anchor and finding.anchor.file)]
-    tree.look_up(change.path for finding in unplaced for each in finding.sightings[-1:] for change in each.files)
+    seen = [change for finding in unplaced for sighting in finding.sightings[-1:] for change in sighting.files]
+    tree.look_up(change.path for change in seen)
+    tree.blobs.fetch(side for change in seen for side in (change.old, change.new, tree.entry(change.path)))
     for finding in located(findings, tree):
         review = ledger.review_of(finding)
         if finding.phase == "plan":

@@ -6,13 +6,11 @@ reviewer rules on it or the user waives it. A finding that was ruled fixed block
 
 from collections.abc import Sequence
 
-from codex_review.findings import lines
-from codex_review.findings.locate import locate
-from codex_review.findings.sightings import is_restored
+from codex_review.findings.presence import has_code, has_most, has_settled_code, is_restored
 from codex_review.git.hunks import touch
-from codex_review.git.tree import Tree, checksum, edits_in
+from codex_review.git.tree import Tree, checksum
 from codex_review.model.approval import Approval
-from codex_review.model.changeset import Change, Changeset, blob_of
+from codex_review.model.changeset import Change, blob_of
 from codex_review.model.finding import Event, Finding, Fix, Sighting, by_severity
 from codex_review.model.ledger import Ledger
 
@@ -34,19 +32,21 @@ class Blockers:
         return by_severity(finding for finding in self._ledger.findings.values() if self.blocking_sightings(finding))
 
     def waived(self) -> list[Finding]:
-        """Those that would block but for the user's waiver, unless their lines have been rewritten."""
-        waived = []
+        """The blockers that the user has waived, for as long as their code is there."""
+        tree, waived = self._tree, []
         for finding in self._ledger.findings.values():
-            sightings = self._sightings_that_hold(finding) if finding.status == "waived" else []
-            if any(sighting.anchor is None or has_code(sighting, self._tree) for sighting in sightings):
-                waived.append(finding)
+            if finding.status != "waived" or not finding.can_block:
+                continue
+            sightings = [event.sighting for event in self._events_of_cycles(finding) if event.sighting]
+            for sighting in sightings:
+                is_unplaced_here = sighting.anchor is None and sighting.point == tree.point
+                if has_settled_code(sighting, tree) or (is_unplaced_here and self._edits_it(sighting)):
+                    waived.append(finding)
+                    break
         return waived
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
-        return [] if finding.status == "waived" else self._sightings_that_hold(finding)
-
-    def _sightings_that_hold(self, finding: Finding) -> list[Sighting]:
-        if finding.phase != "code" or not finding.can_block:
+        if finding.phase != "code" or finding.status == "waived" or not finding.can_block:
             return []
         events = self._events_of_cycles(finding)
         # A ruling on another branch does not close what this one has open.
@@ -69,7 +69,7 @@ class Blockers:
             return True
         if sighting.anchor and self._is_as_approved_before(sighting):
             return False
-        if (self._is_own_work(event, sighting) or _has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
+        if (self._is_own_work(event, sighting) or has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
             return True
         # Pushing rejected code to the target does not settle it for the branch that it came from.
         if self._branch_of(event) != self._branch or finding.status != "open":
@@ -85,7 +85,7 @@ class Blockers:
             return False
         if self._is_as_approved_before(sighting):
             return has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
-        return _is_undone(fix, sighting, tree) and has_code(sighting, tree)
+        return _is_undone(fix, sighting, tree) and has_settled_code(sighting, tree)
 
     def _edits_it(self, sighting: Sighting) -> bool:
         """Whether the change edits a place that the rejected one did, other than by putting back what was there."""
@@ -119,29 +119,6 @@ class Blockers:
         return self._ledger.reviews[event.cycle].branch
 
 
-def has_code(sighting: Sighting, tree: Tree) -> bool:
-    """Whether a change adds the lines that a finding cites, or else has most of the work that it is about."""
-    if is_restored(sighting, tree):
-        return True
-    anchor = sighting.anchor
-    if anchor is None:
-        return _has_most(sighting.files, tree)
-    if not _may_add(anchor.code, tree):
-        return False
-    place = locate([anchor], tree)[anchor]
-    if place.state != "same" or place.line is None:
-        return False
-    return tree.adds(place.file, range(place.line, place.line + len(anchor.lines)))
-
-
-def has_any_of(sighting: Sighting, tree: Tree) -> bool:
-    """Whether some of the work that a finding is about is in its files, published or not."""
-    present = [Change(change.path, change.old, tree.entry(change.path)) for change in sighting.files]
-    if any(blob_of(now.new) == blob_of(then.new) for now, then in zip(present, sighting.files, strict=True)):
-        return True
-    return not edits_in(tree.blobs, present).isdisjoint(edits_in(tree.blobs, sighting.files))
-
-
 def _is_undone(fix: Fix, sighting: Sighting, tree: Tree) -> bool:
     """Whether cited lines that the fix replaced are back, or else most of its edits are lost."""
     returned = tree.edits.intersection(fix.removed)
@@ -150,20 +127,6 @@ def _is_undone(fix: Fix, sighting: Sighting, tree: Tree) -> bool:
         return True
     lost = set(fix.added) - tree.edits
     return 2 * (len(lost) + len(returned)) > len(fix.added) + len(fix.removed)
-
-
-def _may_add(code: str, tree: Tree) -> bool:
-    """It spares most old findings a diff."""
-    part = lines.telling_part(code).encode()
-    tree.blobs.fetch(change.new for change in tree.changes.values())
-    contents = (tree.blobs.content(blob_of(change.new)) for change in tree.changes.values())
-    return any(content is None or part in content for content in contents)
-
-
-def _has_most(changes: Changeset, tree: Tree) -> bool:
-    """More than half, so that an import which two branches add does not make them the same work."""
-    edits = edits_in(tree.blobs, changes)
-    return 2 * len(edits & tree.edits) > len(edits)
 
 
 def _overlap(rejected: Change, present: Change, lines: range | None, tree: Tree) -> bool:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from codex_review.findings.presence import is_restored
 from codex_review.git.tree import Tree, edits_in
-from codex_review.model.changeset import Change, Changeset, blob_of
+from codex_review.model.changeset import Change, Changeset
 from codex_review.model.finding import Finding, Fix, Sighting
 
 _MOST_EDITS = 200
@@ -48,12 +49,3 @@ def fix_of(sightings: Sequence[Sighting], whole: Tree) -> Fix:
         removed=sorted(before - whole.edits)[:_MOST_EDITS],
         in_place=not any(is_restored(sighting, whole) for sighting in sightings),
     )
-
-
-def is_restored(sighting: Sighting, tree: Tree) -> bool:
-    """Whether the change has the files that may hold the defect exactly as they were."""
-    for change in sighting.files:
-        present = tree.changes.get(change.path)
-        if present is None or blob_of(present.new) != blob_of(change.new):
-            return False
-    return bool(sighting.files)

@@ -95,6 +95,7 @@ def _approvals_so_far(found: Coverage) -> list[str]:
     """Also the branch's newest where the work has been rewritten since, because the author may go back to it."""
     ledger = found.branch.ledger
     own = [approval for approval in ledger.approvals if approval.branch == found.branch.name]
+    own = [approval for approval in own if approval.change.point == found.point.commit]
     chain = ledger.chain(approval.id for approval in [*own[-1:], *found.match.approvals])
     return [approval.id for approval in chain[-_MOST_APPROVALS:]]
 
