@@ -24,6 +24,7 @@ OTHER = "git switch -qc other; task Other"
     cycles_removed=(f"{BUG}; commit; forget", "a.py Bug"),
     accepted=(f"{BUG}; accept", "Bug"),
     rebased=(f"{BUG}; commit; target edit a35 x; rebase; forget", "a.py Bug"),
+    edited_on_a_renamed_branch=(f"{BUG}; commit; git branch -m other; edit a5 other", "a.py Bug"),
     its_line_edited=(f"{BUG}; task Again; edit a5 other", "a.py Bug"),
     rebased_and_edited=(f"{BUG}; commit; target edit a35 x; rebase; edit a5 other", "a.py Bug"),
     its_line_removed=(f"{NEW_FILE}; sed -i 2d c.py; accept", "Bug"),
@@ -57,6 +58,9 @@ def test_a_blocker_follows_its_code(history, steps, expected):
     another_branch_shares_a_line=(f"edit a20 x; edit b5 y; {UNPLACED}; commit; {SIDE}; edit a20 x", "a.py"),
     published_for_other_branches=(f"{BUG}; commit; publish; {SIDE}; edit a20 other", "a.py"),
     a_twin_on_another_branch=(f"{NEW_FILE}; commit; {SIDE}; add b.py 'risky()'", "b.py"),
+    discarded_tasks_ago=(f"{BUG}; git checkout -q .; task Two; edit b5 x; approve; task Three; edit a5 y", "a.py"),
+    its_line_again_after_the_fix=(f"{FIXED}; publish; task Next; add a.py 'a_5 = bug'", "a.py"),
+    its_line_indented_after_a_guard=(f"{GUARDED}; publish; task Next; sed -i 's/^a_5/ a_5/' a.py", "a.py"),
     minor=("edit a5 x; approve Nit@a.py:5+minor", "by Task"),
     pre_existing=("edit a5 x; approve Old@a.py:20+old", "by Task"),
 )
@@ -112,6 +116,7 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     guard_edited=(f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; sed -i 1d guard.py", "guard.py"),
     fixed_only_further_up_a_stack=(f"{STACK}; reject Bug@a.py:5; edit a5 fix; {BELOW}", "Bug"),
     a_caller_fixed_only_further_up=(f"{STACK}; reject Bug@b.py:5; edit b5 fix; {BELOW}", "Bug"),
+    and_more_work_below=(f"{STACK}; add c.py x y z; reject Bug@b.py:5; edit b5 x; {BELOW}; add d.py x; accept", "Bug"),
     fix_and_rename_reverted=(
         f"{ONE}; git mv a.py c.py; reject Bug@c.py:5; edit a5 fix c.py; approve F1=fixed; commit; git revert HEAD",
         "Bug",

@@ -82,7 +82,7 @@ def test_on_the_base_that_was_reviewed(history, steps, expected):
     rebased_and_published=(f"{TWO}; target edit a35 theirs; rebase; publish", "by One Two"),
     published_unreviewed=(f"{ONE}; edit a20 more; commit; publish", "nothing"),
     published_and_edited_there=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a20 more", "a.py"),
-    undoes_anothers_published_work=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a5 one", "a.py!"),
+    undoes_anothers_published_work=(f"{ONE}; publish; target edit a5 theirs; rebase; edit a5 one", "a.py"),
     a_version_with_a_secret=(
         "edit a5 '\"ghp_aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6\"'; approve; commit; target edit a35 x; rebase; forget",
         "by Task",
@@ -129,6 +129,12 @@ def test_on_a_new_base(history, steps, expected):
         "c.py!",
     ),
     a_blend_after_a_new_task=(f"{TWO}; target edit a5 theirs; rebase ours; edit a5 blend; task Next", "a.py!"),
+    after_a_narrow_round=(
+        "edit b5 x; commit; edit a5 y; seq 9 > c.py; approve --base=HEAD; approve; commit; "
+        "target edit a6 z; merge both",
+        "a.py!",
+    ),
+    none_with_a_published_version=(f"{ONE}; publish; target edit a5 two; rebase; edit a5 three", "a.py"),
     none_with_an_old_task=(f"{ONE}; publish; target edit a5 two; rebase; task Next; edit a5 three", "a.py"),
     none_with_an_abandoned_branch=(f"{ONE}; target edit a5 two; {SIDE}; edit a5 three", "a.py"),
     resolved=(f"{CONFLICT}; rebase both; approve", "by One Two Two"),

@@ -16,9 +16,9 @@ FIXED = f"{REJECTED}; edit a5 fix; approve F1=fixed; commit; share"
 # A teammate rejects the work. Then this is the author's clone again, which has only the notes to go by.
 TOLD = (
     f"{ONE}; share; cp -r .git/codex-review ../author; task Look; reject Bug@a.py:5; share; "
-    "mv .git/codex-review ../teammate; mv ../author .git/codex-review; forget"
+    "mv .git/codex-review ../other; mv ../author .git/codex-review; forget"
 )
-BACK = "rm -r .git/codex-review; mv ../teammate .git/codex-review; forget"
+SWAP = "mv ../other ../next; mv .git/codex-review ../other; mv ../next .git/codex-review; forget"
 WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
 
 
@@ -39,12 +39,18 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     finding_waived=(f"{REJECTED}; share; task Next; waive F1; share", "by One"),
     waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),
     waived_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share", "by Task"),
+    approved_anew_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; approve; share", "Bug"),
+    accepted_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; accept; share", "Bug"),
+    fixed_after_it_was_taken_over=(
+        f"{TOLD}; share; {SWAP}; edit a5 fix; approve F1=fixed; commit; share; {SWAP}; share",
+        "by Task",
+    ),
     taken_over=(f"{TOLD}; share", "Bug"),
     other_work_on_top=(f"{TOLD}; edit b5 x; accept; commit; share", "b.py Bug"),
     shared_on_top_before=(f"{ONE}; share; edit b5 x; approve; commit; share; reject Bug@a.py:5; share", "Bug"),
     ruled_on_by_the_author=(f"{TOLD}; share; task Fix; add c.py guard; approve F1=fixed; commit; share", "by One Fix"),
     waived_by_the_author=(f"{TOLD}; share; waive F1; share", "by One"),
-    and_not_withdrawn_again=(f"{TOLD}; share; waive F1; share; {BACK}; share", "by One"),
+    and_not_withdrawn_again=(f"{TOLD}; share; waive F1; share; {SWAP}; share", "by One"),
     a_later_task_rejected=(f"{ONE}; share; edit b5 bug; reject Bug@b.py:5; commit; share; git revert HEAD", "by One"),
     another_branch_rejected=(f"{ONE}; share; {SIDE}; edit a5 x; reject Bug; commit; share; git switch -", "by One"),
 )
@@ -67,7 +73,6 @@ def test_sharing_again_writes_nothing(history):
 @table(
     an_edit=(f"{TWO}; share; {ELSEWHERE}; edit b5 word", (["b.py"], "by One Two user")),
     no_edit=(f"{TWO}; share; {ELSEWHERE}", ([], "by One Two")),
-    a_withdrawn_note=(f"{REJECTED}; share; {ELSEWHERE}; edit b5 word", (["a.py", "b.py"], "by user")),
 )
 def test_accept_takes_only_what_no_note_covers(history, steps, expected):
     assert not history.play(steps).check().coverage.covered
@@ -104,3 +109,18 @@ def test_a_spoilt_line_is_named_and_the_next_one_counts(history, changed, reason
     checked = history.check("HEAD", notes=[REF])
     (why,) = checked.notes.ignored.values()
     assert (reason in why, verdict(checked.coverage)) == (True, "by One")
+
+
+def test_a_blocker_that_was_taken_over_follows_its_code_and_goes_with_it(history):
+    history.play(f"{TOLD}; edit b5 mine; approve; commit; share; git mv a.py c.py; sed -i '1i new' c.py")
+    (blocker,) = history.check().coverage.blockers
+    assert (blocker.file, blocker.line, blocker.code_state) == ("c.py", 6, "same")
+    assert verdict(history.play("git reset -q --hard; git rebase --onto HEAD~2 HEAD~1").check().coverage) == "by Task"
+
+
+def test_a_blocker_that_was_taken_over_is_given_back_once_a_note_answers_it(history):
+    history.play(f"{TOLD}; share; {SWAP}; waive F1; share; {SWAP}")
+    assert verdict(history.check().coverage) == "Bug"
+    assert verdict(history.play("share").check().coverage) == "by One"
+    (credit,) = history.play(f"edit b5 x; accept; commit; share; {ELSEWHERE}").shared("HEAD").credits[-1:]
+    assert [caveat.title for caveat in credit.caveats] == ["Bug"]

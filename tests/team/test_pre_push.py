@@ -69,7 +69,8 @@ def test_a_hotfix_needs_no_approval_of_what_its_release_branch_already_has(publi
     published.init("Hotfix")
     published.approve_code("--base", "origin/release")
     assert refused(published, "origin", "release:main") == ["main"]
-    assert "APPROVED" in published.git("push")
+    published.git("tag", "v1.1")
+    assert "APPROVED" in published.git("push", "origin", "v1.1", "release")
     published.git("revert", "--no-edit", "main..")
     assert refused(published) == ["release"]
 

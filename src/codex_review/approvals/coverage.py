@@ -24,7 +24,7 @@ from codex_review.approvals.credits import Credit, credits_of
 from codex_review.approvals.exempt import exempt_files
 from codex_review.approvals.point import Point, earlier_points, points_before_published_work
 from codex_review.approvals.search import Match, Search
-from codex_review.approvals.withdrawals import as_finding, unanswered
+from codex_review.approvals.withdrawals import Withdrawn, withdrawn
 from codex_review.change.snapshot import Snapshot, take_snapshot
 from codex_review.errors import ReviewError
 from codex_review.findings.blockers import Blockers
@@ -35,7 +35,6 @@ from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.changeset import Change, Changeset, combined
 from codex_review.model.finding import Finding
-from codex_review.model.note import Withdrawal
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
@@ -55,8 +54,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
     waivers: list[Finding]
     # Where the work began in which the blockers were seen.
     rejected_points: list[str] = []
-    # The withdrawals of its approvals that no note answers, with the blockers that this clone has not judged itself.
-    withdrawals: list[Withdrawal] = []
+    withdrawn: Withdrawn
     # How a commit that was made since the approval differs from the approved working tree.
     miscommitted: list[Change] = []
     # Whether HEAD has all of the approved working tree.
@@ -144,27 +142,25 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
         point = replace(point, commit=tree.point)
     # On a trunk, what earlier tasks have committed is published, although their approvals are still listed.
     work = _without(exempt, tree.since(point.own) if point.is_trunk else tree)
-    judge = Blockers(branch.ledger, branch.name, work, match.approvals, is_covered=not match.uncovered)
+    head = snapshot.head if snapshot else commit
+    judge = Blockers(branch.ledger, branch.name, work, head, match.approvals, is_covered=not match.uncovered)
     blockers = judge.findings()
-    waivers = judge.waived()
-    credits = credits_of(branch, match.approvals, waivers, tree)
-    withdrawals = unanswered(branch, [credit.approval for credit in credits])
-    named = located([as_known_here(finding, branch.cycle) for finding in blockers], tree)
-    elsewhere = {caveat.key: as_finding(caveat) for withdrawal in withdrawals for caveat in withdrawal.blockers}
+    by_notes = withdrawn(branch, match.approvals, work)
+    waivers = list({finding.key: finding for finding in judge.waived() + by_notes.waivers}.values())
     return Coverage(
         branch=branch,
         commit=commit,
         snapshot=snapshot,
-        head=snapshot.head if snapshot else commit,
+        head=head,
         point=point,
         tree=tree,
         exempt=exempt,
         match=match,
-        credits=credits,
-        blockers=[*named, *elsewhere.values()],
+        credits=credits_of(branch, match.approvals, waivers, tree),
+        blockers=located([as_known_here(finding, branch.cycle) for finding in blockers], tree) + by_notes.blockers,
         waivers=waivers,
         rejected_points=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
-        withdrawals=withdrawals,
+        withdrawn=by_notes,
     )
 
 

@@ -80,7 +80,7 @@ def _parsed(line: bytes, id_length: int) -> Line:
         raise ValueError(f"it is in format {written_in}, and this version of codex-review reads format {FORMAT}")
     parsed: Line = msgspec.json.decode(line, type=Line) if written_in == FORMAT else upgraded_note(line)
     # All of these reach git.
-    for change in Changeset(parsed.files) if isinstance(parsed, Shared) else ():
+    for change in Changeset(parsed.files):
         names = set(change.path.lower().split("/"))
         if len(change.path) > _PATH_CHARACTERS or "\0" in change.path or {"", ".", "..", ".git"} & names:
             raise ValueError("it names a path that no commit can have")

@@ -102,7 +102,7 @@ def _before_blockers(branch: Branch, commit: str) -> str:
     earliest = commit
     for start in sorted(suspects):
         if branch.git.precedes(start, earliest):
-            judge = Blockers(branch.ledger, branch.name, committed.since(start))
+            judge = Blockers(branch.ledger, branch.name, committed.since(start), commit)
             sightings = (sighting for finding in suspects[start] for sighting in judge.blocking_sightings(finding))
             if any(sighting.point == start for sighting in sightings):
                 earliest = start

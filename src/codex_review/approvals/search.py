@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from codex_review.approvals import conflicts
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.replay import Replay, Replayer, patches_of
 from codex_review.git.merging import without_conflicts
@@ -64,7 +65,7 @@ class Search:
         tree = self._tree
         replay = self._replayer.run(approvals)
         if replay.conflicts:
-            is_usable = self._is_safe_to_show(replay.conflicting) and self._is_this_work(replay.conflicting, approvals)
+            is_usable = conflicts.are_real(replay, tree, self._ledger) and self._is_this_work(replay, approvals)
         else:
             is_usable = any(entry != tree.at_point(path) for path, entry in replay.files.items())
         if approvals and not is_usable:
@@ -78,19 +79,10 @@ class Search:
                 uncovered.append(change)
         return Match(list(approvals), replay, uncovered)
 
-    def _is_safe_to_show(self, conflicting: list[Approval]) -> bool:
-        """A conflict's text says "as approved". That is untrue where approvals began on work that nobody reviewed."""
-        starts = set()
-        for approval in self._ledger.chain(approval.id for approval in conflicting):
-            is_on_its_own = approval.change.narrowed and not self._ledger.parents_of(approval)
-            starts.add(approval.change.start if is_on_its_own else approval.change.point)
-        git, point = self._blobs.objects.git, self._tree.point
-        return all(start == point or git.precedes(start, point) for start in starts)
-
-    def _is_this_work(self, conflicting: list[Approval], approvals: Sequence[Approval]) -> bool:
-        """An old approval also conflicts with a new edit of its lines, such as the next version number."""
+    def _is_this_work(self, replay: Replay, approvals: Sequence[Approval]) -> bool:
+        """An abandoned branch's approval also conflicts with new work on its lines."""
         latest_cycle = next((review.id for review in self._ledger.cycles_on(self._branch)), None)
-        doubtful = {approval.id for approval in conflicting}
+        doubtful = {approval.id for approval in replay.conflicting}
         for approval in reversed(approvals):
             if approval.cycle == latest_cycle or self._gain(list(approval.files)) > 0:
                 doubtful -= {each.id for each in self._ledger.chain([approval.id])}

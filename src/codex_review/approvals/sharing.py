@@ -12,7 +12,7 @@ from codex_review.approvals.coverage import Coverage
 from codex_review.approvals.credits import Credit
 from codex_review.approvals.notes import Note, Notes
 from codex_review.approvals.point import Point
-from codex_review.approvals.withdrawals import as_finding, unanswered
+from codex_review.approvals.withdrawals import as_finding, bears_on
 from codex_review.findings.presence import has_settled_code
 from codex_review.git.blobs import Blobs
 from codex_review.git.remotes import commits_of
@@ -46,13 +46,11 @@ def trusting(branch: Branch, notes: Notes) -> Branch:
         for given in note.shared.approvals:
             findings += [as_finding(caveat, given.at) for caveat in given.caveats]
     # Of two that cover the same content, the later one is chosen.
-    in_order = sorted(approvals.values(), key=lambda approval: not unanswered(branch, approval.listed))
+    in_order = sorted(approvals.values(), key=lambda approval: len(approval.answers))
     return replace(branch, ledger=branch.ledger.with_approvals(in_order).with_findings(findings))
 
 
 def shared_of(found: Coverage, withdrawals: Sequence[Withdrawal], public: Public) -> Shared:
-    """The content is covered, so each of `withdrawals` that bears on it has been answered."""
-    approvals = [credit.approval for credit in found.credits]
     decisions = [finding.users_decision for credit in found.credits for finding in credit.caveats]
     times = [approval.order for approval in found.match.approvals] + [each.order for each in decisions if each]
     return Shared(
@@ -62,8 +60,20 @@ def shared_of(found: Coverage, withdrawals: Sequence[Withdrawal], public: Public
         tree=found.branch.objects.tree(found.commit),
         files=Changeset.of(found.tree.changes.values()).stored,
         approvals=[_shared_approval(credit, public) for credit in found.credits],
-        answers=sorted({withdrawal.id for withdrawal in withdrawals if withdrawal.names(approvals)}),
+        answers=sorted({withdrawal.id for withdrawal in withdrawals if _answers(found, withdrawal)}),
     )
+
+
+def _answers(found: Coverage, withdrawal: Withdrawal) -> bool:
+    """The content is covered. So it answers each one that bears on it, and each that was settled on its branch."""
+    approvals, ledger = [credit.approval for credit in found.credits], found.branch.ledger
+    if withdrawal.id in found.withdrawn.answered or bears_on(withdrawal, approvals, found.tree):
+        return True
+    for caveat in withdrawal.blockers:
+        review = ledger.review_of(as_finding(caveat))
+        if review is None or review.branch != found.branch.name or ledger.findings[caveat.key].status == "open":
+            return False
+    return True
 
 
 def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[str, Withdrawal]]:
@@ -83,8 +93,8 @@ def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[
         # Somebody else's note is this branch's work only as far as its content says so.
         judged = branch if note.commit in notes.own_commits else replace(branch, name="", cycle=None)
         point = Point(shared.point, shared.point, "the note's base")
-        blockers = coverage.of_changes(judged, point, note.commit, list(files)).blockers
-        if untold := [finding for finding in blockers if not _is_told(finding, shared, known)]:
+        found = coverage.of_changes(judged, point, note.commit, list(files))
+        if untold := [finding for finding in found.blockers if not _is_told(finding, shared, found.tree, known)]:
             known.append(_withdrawal(shared, untold, public))
             new.append((note.commit, known[-1]))
     return new
@@ -93,20 +103,27 @@ def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[
 def _withdrawal(shared: Shared, blockers: list[Finding], public: Public) -> Withdrawal:
     approvals = [approval.id for approval in shared.approvals]
     order = max(map(_last_change, blockers))
+    files = Changeset(shared.files)
+    cited = [files.by_path.get(finding.file or "") for finding in blockers]
     return Withdrawal(
         id=digest_of(ascii((approvals, order, [finding.key for finding in blockers])))[:16],
         order=order,
         approvals=approvals,
+        point=shared.point,
+        files=Changeset.of(filter(None, cited)).stored if all(cited) else shared.files,
         blockers=[_caveat(replace(finding, status="open"), public) for finding in blockers],
     )
 
 
-def _is_told(finding: Finding, shared: Shared, withdrawals: list[Withdrawal]) -> bool:
+def _is_told(finding: Finding, shared: Shared, tree: Tree, withdrawals: list[Withdrawal]) -> bool:
     """Whether the note is withdrawn for it already, or has answered all that this clone has to say."""
     for withdrawal in withdrawals:
-        is_about_it = any(caveat.key == finding.key for caveat in withdrawal.blockers)
-        is_outdated = withdrawal.id in shared.answers and withdrawal.order < _last_change(finding)
-        if is_about_it and withdrawal.names(shared.approvals) and not is_outdated:
+        if all(caveat.key != finding.key for caveat in withdrawal.blockers):
+            continue
+        if withdrawal.id not in shared.answers:
+            if bears_on(withdrawal, shared.approvals, tree):
+                return True
+        elif withdrawal.order >= _last_change(finding):
             return True
     return False
 

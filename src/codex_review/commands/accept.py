@@ -29,7 +29,7 @@ def to_accept(store: Store, branch: Branch) -> Coverage:
     if not branch.git.commit(REF):
         return found
     shared = coverage_of(store, branch, Question(notes=[REF]))
-    return found if shared.withdrawals else shared
+    return found if shared.withdrawn.unanswered else shared
 
 
 def accept(store: Store, reason: str) -> list[str]:

@@ -128,7 +128,7 @@ def _remedy(store: Store, found: Coverage, question: Question) -> Action:
     is_checked_out = found.commit is None or found.commit == git.commit("HEAD")
     if found.miscommitted or (found.commit and is_checked_out and _is_only_uncommitted(found)):
         return Action("commit")
-    if found.withdrawals:
+    if found.withdrawn.unanswered:
         return Action("withdrawn")
     if question.notes and found.uncovered and not found.blockers:
         advice = f"Where the work was reviewed, run `{commands.SHARE}` and the push that it prints."

@@ -78,15 +78,21 @@ def examine_push(store: Store, remote: str, url: str, updates: Sequence[Update])
     elsewhere = target.refs if target and target.is_remote else []
     added = set(ancestry(git, commits.values(), [*there.values(), *elsewhere]))
     examined = []
-    for update in sent:
+    passed: set[str] = set()
+    # A tag comes last, since it adds nothing once its branch has passed.
+    for update in sorted(sent, key=lambda update: update.ref.startswith("refs/tags/")):
         commit = commits.get(update.new)
         is_to_target = target is not None and update.ref == f"refs/heads/{target.branch}"
         if commit is None or not (commit in added or is_to_target):
+            continue
+        if commit in passed and update.ref.startswith("refs/tags/"):
             continue
         published = _published(target, remote, there, is_to_target) or _shared_history(git, commit, update.ref, there)
         store.require_trusted()
         with open_branch(store, store.load(), branch_named(git, _name_for(git, update.source, commit))) as branch:
             examined.append(_examine(store, branch, update, commit, published, there.get(update.ref, "")))
+        if examined[-1].passes and update.ref.startswith("refs/heads/"):
+            passed.add(commit)
     return examined
 
 

@@ -6,17 +6,14 @@ import msgspec
 from msgspec import Struct
 
 from codex_review.approvals import ledger, sharing
-from codex_review.approvals.coverage import Coverage
 from codex_review.approvals.notes import LARGEST_BYTES
-from codex_review.approvals.withdrawals import taken_over
+from codex_review.approvals.withdrawals import given_back, taken_over
 from codex_review.commands.check import Checked, Question, check, examine
 from codex_review.errors import ReviewError
 from codex_review.git import notes
 from codex_review.git.command import Git
 from codex_review.git.remotes import push_remote
 from codex_review.git.target import branch_named
-from codex_review.model.changeset import Changeset
-from codex_review.model.finding import Sighting
 from codex_review.model.note import Line
 from codex_review.secrets.local_paths import LocalPaths
 from codex_review.secrets.masker import Masker
@@ -44,11 +41,14 @@ def share(store: Store, revision: str) -> Sharing:
     def public(text: str) -> str:
         return local.hide(masker.mask(text))
 
-    with ledger.open_branch(store, store.load(), branch_named(git, revision)) as branch:
-        remote = push_remote(git, branch.name)
-        with notes.fetched(git, remote) as incoming:
-            # The work may be built on a teammate's. Whoever reads this note trusts theirs too.
-            checked = examine(store, branch, Question(revision, notes=[notes.REF, *filter(None, [incoming.ref])]))
+    name = branch_named(git, revision)
+    remote = push_remote(git, name or store.paths.branch)
+    with notes.fetched(git, remote) as incoming:
+        # The work may be built on a teammate's. Whoever reads this note trusts theirs too.
+        question = Question(revision, notes=[notes.REF, *filter(None, [incoming.ref])])
+        _take_in_withdrawals(store, question)
+        with ledger.open_branch(store, store.load(), name) as branch:
+            checked = examine(store, branch, question)
             found = checked.coverage
             assert checked.notes and found.commit
             new = sharing.new_withdrawals(branch, checked.notes, public)
@@ -57,30 +57,28 @@ def share(store: Store, revision: str) -> Sharing:
             lines: list[Line] = list(withdrawals)
             if found.covered:
                 lines.append(sharing.shared_of(found, checked.notes.withdrawals + withdrawals, public))
-            else:
-                if found.withdrawals:
-                    _take_over(store, found)
-                checked = check(store, Question(revision))
-            if not lines:
-                return Sharing(checked)
-            encoded = [_encoded(line) for line in lines]
-            with holding_ledger(store.paths):
-                if incoming.ref:
-                    notes.merge(git, incoming.ref)
-                # A withdrawn commit may be gone, and `git notes prune` would then remove its note.
-                for line in encoded:
-                    notes.add_line(git, found.commit, line)
+            elif not found.blockers:
+                checked = examine(store, branch, Question(revision))
+        if not lines:
+            return Sharing(checked)
+        encoded = [_encoded(line) for line in lines]
+        with holding_ledger(store.paths):
+            if incoming.ref:
+                notes.merge(git, incoming.ref)
+            # A withdrawn commit may be gone, and `git notes prune` would then remove its note.
+            for line in encoded:
+                notes.add_line(git, found.commit, line)
     remote = remote or "origin"
     merge = notes.commands_to_merge(remote) if incoming.has_failed else None
     return Sharing(checked, withdrawn, shlex.join(["git", "push", remote, notes.REF]), merge)
 
 
-def _take_over(store: Store, found: Coverage) -> None:
-    """A note does not say which lines a blocker is about, so it is about all of this work."""
-    work = Changeset.of(found.tree.changes.values())
-    approvals = [approval.id for approval in found.match.approvals]
-    sighting = Sighting(point=found.point.commit, whole=work, files=work, approvals=approvals)
-    ledger.update(store, lambda stored: taken_over(stored, found.withdrawals, found.branch.name, sighting))
+def _take_in_withdrawals(store: Store, question: Question) -> None:
+    """Their blockers become this clone's, until a note that the work rests on answers them."""
+    found = check(store, question).coverage
+    unanswered, answered = found.withdrawn.unanswered, found.withdrawn.answered
+    if unanswered or answered:
+        ledger.update(store, lambda stored: taken_over(given_back(stored, answered), unanswered, found.branch.name))
 
 
 def _encoded(line: Line) -> bytes:

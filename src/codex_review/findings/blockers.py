@@ -5,8 +5,13 @@ reviewer rules on it or the user waives it. A finding that was ruled fixed block
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import takewhile
 
+from codex_review.errors import ReviewError
 from codex_review.findings.presence import has_code, has_most, has_settled_code, is_restored
+from codex_review.git.history import commits_between
 from codex_review.git.hunks import touch
 from codex_review.git.tree import Tree, checksum
 from codex_review.model.approval import Approval
@@ -17,12 +22,19 @@ from codex_review.model.ledger import Ledger
 
 class Blockers:
     def __init__(
-        self, ledger: Ledger, branch: str, tree: Tree, approvals: Sequence[Approval] = (), is_covered: bool = False
+        self,
+        ledger: Ledger,
+        branch: str,
+        tree: Tree,
+        head: str | None,
+        approvals: Sequence[Approval] = (),
+        is_covered: bool = False,
     ) -> None:
         """`tree` is the change from the published point. `approvals` cover a part of it, or all if `is_covered`."""
         self._ledger = ledger
         self._branch = branch
         self._tree = tree
+        self._head = head
         self._approvals = [approval.id for approval in approvals]
         self._is_covered = is_covered
         # The branches whose work this is.
@@ -69,7 +81,7 @@ class Blockers:
             return True
         if sighting.anchor and self._is_as_approved_before(sighting):
             return False
-        if (self._is_own_work(event, sighting) or has_most(sighting.whole, self._tree)) and self._edits_it(sighting):
+        if self._continues(finding, event, sighting) and self._edits_it(sighting):
             return True
         # Pushing rejected code to the target does not settle it for the branch that it came from.
         if self._branch_of(event) != self._branch or finding.status != "open":
@@ -81,11 +93,12 @@ class Blockers:
         tree = self._tree
         if fix.in_place and is_restored(sighting, tree):
             return True
-        if not (self._is_own_work(event, sighting) or is_restored(sighting, tree)):
-            return False
-        if self._is_as_approved_before(sighting):
-            return has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
-        return _is_undone(fix, sighting, tree) and has_settled_code(sighting, tree)
+        if self._has_approvals_of(sighting):
+            is_there = has_code(sighting, tree) if sighting.anchor else self._edits_it(sighting)
+        else:
+            is_related = self._branch_of(event) in self._branches or is_restored(sighting, tree)
+            is_there = is_related and has_settled_code(sighting, tree)
+        return is_there and (self._is_as_approved_before(sighting) or _is_undone(fix, sighting, tree))
 
     def _edits_it(self, sighting: Sighting) -> bool:
         """Whether the change edits a place that the rejected one did, other than by putting back what was there."""
@@ -102,9 +115,29 @@ class Blockers:
         lines = sighting.anchor.lines if sighting.anchor else None
         return any(_overlap(rejected, present, lines, tree) for rejected, present in pairs)
 
-    def _is_own_work(self, event: Event, sighting: Sighting) -> bool:
-        """Whether it was seen on one of this work's branches, or on top of one of its approvals."""
-        return self._branch_of(event) in self._branches or not set(self._approvals).isdisjoint(sighting.approvals)
+    def _continues(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
+        """Whether this is the rejected work carried on, and not other work in the same place."""
+        branch = self._branch_of(event)
+        later = takewhile(lambda review: review.id != event.cycle, self._ledger.cycles_on(branch))
+        # Had its code still been there, that cycle's reviewer would have had to rule on it.
+        was_discarded = any(each.ending == "approved" and finding.key not in each.findings.values() for each in later)
+        if not was_discarded and (branch in self._branches or self._has_approvals_of(sighting)):
+            return True
+        if has_most(sighting.whole, self._tree):
+            return True
+        return not was_discarded and any(blob_of(change.new) in self._committed for change in sighting.files)
+
+    @cached_property
+    def _committed(self) -> set[str]:
+        """The versions that the unpublished commits wrote. They tell a branch that was renamed."""
+        with suppress(ReviewError):  # A note's commit need not be in this clone.
+            commits = commits_between(self._tree.blobs.objects.git, self._tree.point, self._head) if self._head else []
+            return {blob for commit in commits for blob in commit.blobs.values() if blob}
+        return set()
+
+    def _has_approvals_of(self, sighting: Sighting) -> bool:
+        """Whether it was seen on top of one of this work's approvals."""
+        return not set(self._approvals).isdisjoint(sighting.approvals)
 
     def _is_as_approved_before(self, sighting: Sighting) -> bool:
         """Whether the change is again exactly what had been approved when the finding was raised."""
@@ -121,11 +154,13 @@ class Blockers:
 
 def _is_undone(fix: Fix, sighting: Sighting, tree: Tree) -> bool:
     """Whether cited lines that the fix replaced are back, or else most of its edits are lost."""
-    returned = tree.edits.intersection(fix.removed)
+    # The fix may have been published since.
+    edits = tree.since_if_known(sighting.point).edits
+    returned = edits.intersection(fix.removed)
+    lost = set(fix.added) - edits
     cited = sighting.anchor.code.encode().splitlines() if sighting.anchor else []
-    if any(checksum(line, is_added=True) in returned for line in cited):
+    if (lost or not fix.added) and any(checksum(line, is_added=True) in returned for line in cited):
         return True
-    lost = set(fix.added) - tree.edits
     return 2 * (len(lost) + len(returned)) > len(fix.added) + len(fix.removed)
 
 

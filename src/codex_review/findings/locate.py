@@ -86,7 +86,7 @@ def _in_its_file(anchor: Anchor, path: str, tree: Tree) -> Place:
         line = _best_match(anchor, lines, range(1, len(lines) + 1))
         return Place("same", path, line) if line else Place("changed", path)
     followed = follow_line(hunks, anchor.line)
-    if isinstance(followed, int) and _has_code(anchor, lines, followed):
+    if isinstance(followed, int) and (not anchor.code or _has_code(anchor, lines, followed)):
         return Place("same", path, followed)
     if line := _moved_within(anchor, lines, hunks):
         return Place("same", path, line)
@@ -149,7 +149,8 @@ def _best_match(anchor: Anchor, lines: list[str], candidates: Iterable[int]) -> 
 
 
 def _has_code(anchor: Anchor, lines: list[str], start: int) -> bool:
-    return all(_has_line(lines, number, kept) for number, kept in enumerate(anchor.code.split("\n"), start))
+    numbered = enumerate(anchor.code.split("\n"), start)
+    return bool(anchor.code) and all(_has_line(lines, number, kept) for number, kept in numbered)
 
 
 def _has_line(lines: list[str], number: int, kept: str) -> bool:

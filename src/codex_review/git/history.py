@@ -1,6 +1,6 @@
 """Commits, and the versions of files that they hold."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
@@ -24,9 +24,9 @@ def first_parent_commits(git: Git, commit: str, most: int) -> list[Commit]:
     return _log(git, "--first-parent", "--diff-merges=first-parent", f"--max-count={most}", commit)
 
 
-def _log(git: Git, *selection: str) -> list[Commit]:
+def _log(git: Git, *selection: str, paths: Collection[str] = ()) -> list[Commit]:
     options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--format=%H %s")
-    fields = iter(git.fields("log", *options, *selection, "--"))
+    fields = iter(git.fields("--literal-pathspecs", "log", *options, *selection, "--", *paths))
     commits: list[Commit] = []
     for field in fields:
         if field.lstrip("\n").startswith(":"):
@@ -52,3 +52,11 @@ def ancestry(git: Git, tips: Iterable[str], without: Iterable[str] = ()) -> list
     """The commits that `tips` reach and `without` do not. A commit comes before its parents."""
     names = [*tips, *(f"^{each}" for each in without)]
     return git.text("rev-list", "--topo-order", "--stdin", stdin="".join(f"{n}\n" for n in names).encode()).split()
+
+
+def versions_written(git: Git, older: str, newer: str, paths: Collection[str]) -> set[str]:
+    """The ids of the versions that these files have had since `older`."""
+    if not newer or older == newer:
+        return set()
+    commits = _log(git, "--full-history", f"{older}..{newer}" if older else newer, paths=paths)
+    return {blob for commit in commits for blob in commit.blobs.values()}

@@ -89,7 +89,7 @@ class Shared(_Line, frozen=True, kw_only=True, tag="approval"):
     tree: _Id
     files: dict[str, StoredChange]
     approvals: Annotated[list[SharedApproval], Meta(min_length=1)]
-    # The withdrawals of those approvals whose blockers have been ruled on or waived since.
+    # The withdrawals of this work whose blockers have been ruled on or waived since.
     answers: list[_Word] = []
 
 
@@ -100,6 +100,9 @@ class Withdrawal(_Line, frozen=True, kw_only=True, tag="withdrawal"):
     # When the last thing happened to its blockers, in nanoseconds.
     order: _Count
     approvals: Annotated[list[_Word], Meta(min_length=1)]
+    # The files of that work which the blockers are about.
+    point: _Id
+    files: dict[str, StoredChange]
     blockers: Annotated[list[Caveat], Meta(min_length=1)]
 
     def names(self, approvals: Iterable[Approval | SharedApproval]) -> bool:
