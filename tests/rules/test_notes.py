@@ -124,3 +124,7 @@ def test_a_blocker_that_was_taken_over_is_given_back_once_a_note_answers_it(hist
     assert verdict(history.play("share").check().coverage) == "by One"
     (credit,) = history.play(f"edit b5 x; accept; commit; share; {ELSEWHERE}").shared("HEAD").credits[-1:]
     assert [caveat.title for caveat in credit.caveats] == ["Bug"]
+
+
+def test_rewriting_withdrawn_work_does_not_escape_its_blocker(history):
+    assert verdict(history.play(f"{TOLD}; edit a5 other; approve; commit").share().checked.coverage) == "Bug"

@@ -45,10 +45,13 @@ def withdrawn(branch: Branch, approvals: Sequence[Approval], tree: Tree) -> With
     answered = {name for note in answering for name in note.answers}
     keys = dict.fromkeys(key for note in answering for listed in note.listed for key in listed.caveats)
     waivers = [finding for key in keys if (finding := ledger.findings.get(key)) and finding.status == "waived"]
+    # A round on work that was rewritten rests on no earlier approval, but is still about the same task.
+    own = [approval for approval in ledger.approvals if approval.branch == branch.name and not approval.note]
+    rewritten = [each for each in own if each.change.point == tree.point and each.files.by_path.keys() & tree.changes]
     unanswered = []
     for withdrawal in branch.withdrawals:
         unknown = [caveat for caveat in withdrawal.blockers if not ledger.review_of(as_finding(caveat))]
-        if unknown and withdrawal.id not in answered and bears_on(withdrawal, given, tree):
+        if unknown and withdrawal.id not in answered and bears_on(withdrawal, given + rewritten, tree):
             unanswered.append(replace(withdrawal, blockers=unknown))
     return Withdrawn(unanswered, answered, waivers)
 
