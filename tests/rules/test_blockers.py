@@ -15,6 +15,7 @@ NEW_FILE = "add c.py 'start()' 'risky()' 'stop()'; reject Bug@c.py:2"
 FIXED = f"{BUG}; commit; edit a5 fix; approve F1=fixed; commit"
 GUARDED = f"{BUG}; commit; add guard.py 'guard()'; approve F1=fixed; commit"
 BOTH = "edit a5 one; add c.py one two three; approve"
+SECRET = 'token = "ghp_' + 'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"'
 OTHER = "git switch -qc other; task Other"
 
 
@@ -38,6 +39,7 @@ OTHER = "git switch -qc other; task Other"
     no_place=(f"{UNPLACED}; task Again; edit a5 other", "a.py Bug"),
     no_place_on_a_new_branch=(f"{UNPLACED}; {OTHER}; edit a20 more", "a.py Bug"),
     a_deleted_file=("rm b.py; reject Bug@b.py:5; accept", "Bug"),
+    its_version_is_not_kept=(f"add a.py '{SECRET}'; {BUG}; edit a5 other; forget", "a.py Bug"),
     a_binary_file=("printf 'a\\0' > c.bin; reject Bug@c.bin; printf 'b\\0' > c.bin; accept", "Bug"),
     an_earlier_try=(f"{BUG}; commit; edit a5 try; reject F1=open; {OTHER}; git checkout -q .", "a.py Bug"),
     approved_on_another_branch=(f"edit a5 bug; approve; commit; {SIDE}; {BUG}; commit; git switch -q feature", "Bug"),
@@ -57,6 +59,7 @@ def test_a_blocker_follows_its_code(history, steps, expected):
     another_branch_edits_its_line=(f"{BUG}; commit; {SIDE}; edit a5 other", "a.py"),
     another_branch_shares_a_line=(f"edit a20 x; edit b5 y; {UNPLACED}; commit; {SIDE}; edit a20 x", "a.py"),
     published_for_other_branches=(f"{BUG}; commit; publish; {SIDE}; edit a20 other", "a.py"),
+    one_file_put_back=("edit a5 x; edit b5 y; reject Bug@a.py; git checkout -q a.py", "b.py"),
     a_twin_on_another_branch=(f"{NEW_FILE}; commit; {SIDE}; add b.py 'risky()'", "b.py"),
     discarded_tasks_ago=(f"{BUG}; git checkout -q .; task Two; edit b5 x; approve; task Three; edit a5 y", "a.py"),
     its_line_again_after_the_fix=(f"{FIXED}; publish; task Next; add a.py 'a_5 = bug'", "a.py"),
@@ -111,6 +114,10 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     ),
     guard_dropped_but_for_a_common_line=(
         f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; rm guard.py; add c.py os; accept",
+        "Bug",
+    ),
+    cited_line_back_beside_other_work=(
+        f"{BUG}; commit; edit a5 fix; add c.py w x y z; approve F1=fixed; edit a5 bug; edit a9 x; accept",
         "Bug",
     ),
     guard_edited=(f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; sed -i 1d guard.py", "guard.py"),
@@ -202,3 +209,9 @@ def test_every_branchs_row_counts_the_blockers_that_status_names(history):
 def test_status_asks_for_no_answer_to_a_finding_whose_work_is_undone(history):
     assert status(history.play(BUG).store).action.kind == "answer"
     assert status(history.play("git checkout -q .").store).action.kind == "send"
+
+
+def test_a_finding_that_is_upheld_on_edited_code_is_about_that_from_then_on(history):
+    history.play(f"{BUG}; edit a5 try; sed -i 1d a.py; reject F1=open; commit; {OTHER}; sed -i 1d a.py")
+    (blocker,) = history.check().coverage.blockers
+    assert (blocker.line, blocker.code, blocker.code_state) == (3, "a_5 = try", "same")

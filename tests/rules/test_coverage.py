@@ -45,6 +45,10 @@ def table(**rows):
     narrowed_then_the_rest=("edit a5 one; commit; edit a20 two; approve --base=HEAD; approve", "by Task Task"),
     narrowed_next_to_unreviewed_work=("edit a5 one; commit; edit a6 two; approve --base=HEAD", "a.py"),
     half_committed=("edit a5 one; edit b5 two; approve; git commit -qm Half a.py", "HEAD:b.py"),
+    uncommitted_on_an_amended_commit=(
+        "edit a5 x; commit; edit a20 y; approve; git commit -q --amend -m Other; git gc -q",
+        "by Task",
+    ),
     uncommitted_on_approved=(f"{ONE}; edit b5 two; approve", "by One One"),
 )
 def test_on_the_base_that_was_reviewed(history, steps, expected):
@@ -150,6 +154,11 @@ def test_on_a_new_base(history, steps, expected):
         "by One Two Two Three",
     ),
     resolved_and_a_task_dropped=(f"{CONFLICT}; rebase both; approve; git reset -q --hard HEAD~1", "by One Two"),
+    its_resolution_conflicts_too=(
+        f"{CONFLICT}; rebase both; approve; task Three; edit b30 x; approve; commit; target add CHANGES.md '- More'; "
+        "rebase both; git reset -q --hard HEAD~2",
+        "CHANGES.md!",
+    ),
     left_out_by_path=(f"{CONFLICT}; rebase both; edit b20 more; approve --path=b.py", "CHANGES.md!"),
 )
 def test_a_conflict(history, steps, expected):
@@ -225,6 +234,9 @@ def test_files_that_need_no_approval(history, steps, expected):
 @table(
     a_run_of_approvals=(TWO, "by One Two"),
     a_new_task=(f"{TWO}; task Three", "by One Two"),
+    a_task_that_was_stopped=(f"{ONE}; task Two; edit b5 x; commit; stop", "b.py"),
+    a_task_that_was_amended=(f"{ONE}; task Two; edit b5 x; git commit -qam x --amend", "b.py"),
+    with_a_description=("task One; edit a5 x; add d.md x; approve --text=d.md; commit; task Two", "by One"),
     an_unreviewed_commit=(f"{TWO}; edit b5 x; commit", "b.py"),
     a_gap=(f"{ONE}; edit b5 x; commit; task Two; edit a20 two; approve", "by Two"),
     rejected_code_committed=("edit a5 bug; reject Bug@a.py:5; commit; task Again", "a.py Bug"),

@@ -38,6 +38,8 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     finding_withdrawn=(f"{REJECTED}; share; approve F1=withdrawn; share", "by Look"),
     finding_waived=(f"{REJECTED}; share; task Next; waive F1; share", "by One"),
     waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),
+    taken_back_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share; waive F1 undo; share", "Bug"),
+    a_second_blocker=(f"{REJECTED}; share; reject F1=open Slow@a.py:5; share", "Bug Slow"),
     waived_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share", "by Task"),
     approved_anew_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; approve; share", "Bug"),
     accepted_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; accept; share", "Bug"),

@@ -118,9 +118,10 @@ class Blockers:
     def _continues(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
         """Whether this is the rejected work carried on, and not other work in the same place."""
         branch = self._branch_of(event)
-        later = takewhile(lambda review: review.id != event.cycle, self._ledger.cycles_on(branch))
+        later = takewhile(lambda review: review.id != event.cycle, reversed(self._ledger.reviews.values()))
+        approved = [each for each in later if each.branch == branch and each.ending == "approved" and not each.once]
         # Had its code still been there, that cycle's reviewer would have had to rule on it.
-        was_discarded = any(each.ending == "approved" and finding.key not in each.findings.values() for each in later)
+        was_discarded = any(finding.key not in review.findings.values() for review in approved)
         if not was_discarded and (branch in self._branches or self._has_approvals_of(sighting)):
             return True
         if has_most(sighting.whole, self._tree):
