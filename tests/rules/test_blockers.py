@@ -21,6 +21,7 @@ OTHER = "git switch -qc other; task Other"
 
 @table(
     a_new_task=(f"{BUG}; commit; task Again", "a.py Bug"),
+    left_out_of_a_later_task=(f"{BUG}; task Two; edit a5 x; edit b5 x; reject --path=b.py F1=open", "a.py b.py Bug"),
     a_new_branch=(f"{BUG}; {OTHER}; edit a20 more", "a.py Bug"),
     cycles_removed=(f"{BUG}; commit; forget", "a.py Bug"),
     accepted=(f"{BUG}; accept", "Bug"),
@@ -145,6 +146,15 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     waived=(f"{BUG}; waive F1", "by Task"),
     waived_after_its_cycle=(f"{BUG}; task Again; waive F1; approve", "by Again"),
     waiver_taken_back=(f"{BUG}; waive F1; task Next; waive F1 undo", "Bug"),
+    waiver_taken_back_after_an_edit=(f"{BUG}; task Again; waive F1; edit a5 x; approve; waive F1 undo", "Bug"),
+    waiver_taken_back_tasks_later=(
+        f"{UNPLACED}; waive F1; commit; task Two; edit a5 x; approve; commit; task Three; waive F1 undo",
+        "Bug",
+    ),
+    waiver_taken_back_when_its_work_is_gone=(
+        f"{BUG}; task Again; waive F1; git checkout -q .; edit a20 x; approve; waive F1 undo",
+        "by Again",
+    ),
     waived_again=(f"{BUG}; waive F1; waive F1 undo; waive F1", "by Task"),
     waived_once_it_is_back=(f"{FIXED}; git revert HEAD; accept; waive F1", "by user"),
 )

@@ -117,16 +117,22 @@ class Blockers:
 
     def _continues(self, finding: Finding, event: Event, sighting: Sighting) -> bool:
         """Whether this is the rejected work carried on, and not other work in the same place."""
-        branch = self._branch_of(event)
-        later = takewhile(lambda review: review.id != event.cycle, reversed(self._ledger.reviews.values()))
-        approved = [each for each in later if each.branch == branch and each.ending == "approved" and not each.once]
-        # Had its code still been there, that cycle's reviewer would have had to rule on it.
-        was_discarded = any(finding.key not in review.findings.values() for review in approved)
-        if not was_discarded and (branch in self._branches or self._has_approvals_of(sighting)):
+        was_discarded = self._was_discarded(finding, event)
+        if not was_discarded and (self._branch_of(event) in self._branches or self._has_approvals_of(sighting)):
             return True
         if has_most(sighting.whole, self._tree):
             return True
         return not was_discarded and any(blob_of(change.new) in self._committed for change in sighting.files)
+
+    def _was_discarded(self, finding: Finding, event: Event) -> bool:
+        """Whether a later task was approved without it. Had its code been there, that would have taken a ruling."""
+        # A waiver spared it that ruling, so the approval says nothing of its code.
+        if finding.users_decision or finding.repeats_key:
+            return False
+        branch = self._branch_of(event)
+        later = takewhile(lambda review: review.id != event.cycle, reversed(self._ledger.reviews.values()))
+        approved = [each for each in later if each.branch == branch and each.ending == "approved" and not each.once]
+        return any(finding.key not in review.findings.values() for review in approved)
 
     @cached_property
     def _committed(self) -> set[str]:
