@@ -40,6 +40,10 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     waiver_taken_back=(f"{WAIVED}; waive F1 undo; share", "Bug"),
     taken_back_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share; waive F1 undo; share", "Bug"),
     a_second_blocker=(f"{REJECTED}; share; reject F1=open Slow@a.py:5; share", "Bug Slow"),
+    a_graver_second_blocker=(
+        "edit a5 x; approve; commit; share; reject Slow@a.py:5+important; share; reject F1=open Bug@a.py:5; share",
+        "Bug Slow",
+    ),
     waived_again=(f"{WAIVED}; waive F1 undo; share; waive F1; share", "by Task"),
     approved_anew_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; approve; share", "Bug"),
     accepted_by_somebody_else=(f"{REJECTED}; share; {ELSEWHERE}; accept; share", "Bug"),

@@ -34,7 +34,7 @@ from codex_review.findings.standing import Standing, standing
 from codex_review.git.tree import Tree
 from codex_review.model.approval import Approval
 from codex_review.model.changeset import Change, Changeset, combined
-from codex_review.model.finding import Finding
+from codex_review.model.finding import Finding, by_severity
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
@@ -145,6 +145,7 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
     head = snapshot.head if snapshot else commit
     judge = Blockers(branch.ledger, branch.name, work, head, match.approvals, is_covered=not match.uncovered)
     blockers = judge.findings()
+    known_here = located([as_known_here(finding, branch.cycle) for finding in blockers], tree)
     by_notes = withdrawn(branch, match.approvals, work)
     waivers = list({finding.key: finding for finding in judge.waived() + by_notes.waivers}.values())
     return Coverage(
@@ -157,7 +158,7 @@ def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snaps
         exempt=exempt,
         match=match,
         credits=credits_of(branch, match.approvals, waivers, tree),
-        blockers=located([as_known_here(finding, branch.cycle) for finding in blockers], tree) + by_notes.blockers,
+        blockers=by_severity(known_here + by_notes.blockers),
         waivers=waivers,
         rejected_points=[sighting.point for finding in blockers for sighting in judge.blocking_sightings(finding)],
         withdrawn=by_notes,

@@ -55,6 +55,7 @@ def read_notes(objects: Objects, refs: Sequence[str], own: list[str]) -> Notes:
         for commit in readable[blob]:
             _add(found, commit, content)
     found.usable.sort(key=lambda note: (nearness.get(note.commit, 0), note.shared.order))
+    found.withdrawals.sort(key=lambda withdrawal: withdrawal.order)
     return found
 
 
