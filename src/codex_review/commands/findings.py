@@ -51,7 +51,7 @@ def findings(store: Store, status: Status) -> list[Row]:
             if rest and home != branch.name:
                 elsewhere = _rows_at_home(store, branch, home, rest, status)
                 rows = elsewhere | rows | {key: row for key, row in elsewhere.items() if _is_blocking(row)}
-    newest_first = [rows[key] for key in reversed(ledger.findings) if key in rows]
+    newest_first = sorted((rows[key] for key in ledger.findings if key in rows), key=_recency, reverse=True)
     return sorted(newest_first, key=lambda row: (SEVERITIES.index(row.finding.severity), not _is_blocking(row)))
 
 
@@ -120,6 +120,11 @@ def _row(finding: Finding, stands: Standing, ledger: Ledger) -> Row:
 
 def _home(review: Review) -> str:
     return review.about or review.branch
+
+
+def _recency(row: Row) -> tuple[str, int]:
+    latest = row.finding.history[-1]
+    return latest.at, latest.order
 
 
 def _is_blocking(row: Row) -> bool:
