@@ -42,6 +42,7 @@ def upgraded_cycle(data: bytes, directory: Path) -> record.Cycle:
         cycle = msgspec.json.decode(data)
         if cycle["format"] == 1:
             cycle = _cycle_1_to_2(cycle)
+            _add_cited_versions(cycle, directory)
         _add_files(cycle, directory)
         return _converted(_cycle_2_to_3(cycle, directory), record.Cycle)
 
@@ -164,6 +165,15 @@ def _add_files(cycle: Record, directory: Path) -> None:
         if finding["status"] == "fixed":
             fixed = _ids(_files_in(cycle, finding["history"][-1]["round"], directory))
             finding["trace"]["fixed_in_place"] = any(fixed.get(path) != sides for path, sides in own.items())
+
+
+def _add_cited_versions(cycle: Record, directory: Path) -> None:
+    """0.1.0 did not say which version of a file a finding cites. It is that of the round that raised it."""
+    for finding in cycle["findings"]:
+        number = finding["history"][0]["round"]
+        if number and finding["phase"] == "code" and finding["code"]:
+            versions = _ids(_files_in(cycle, number, directory))
+            _, finding["cited_version"] = versions.get(_stored_name(finding["file"]), ["", ""])
 
 
 def _files_in(cycle: Record, number: int, directory: Path) -> dict[str, list[str]]:
@@ -295,7 +305,7 @@ def _anchor(old: Record) -> Record | None:
     }
     # Once its line was edited, these two show the new text, which only a finding that still stands is about.
     if not old.get("displaced") or (old["excerpt"] and old["status"] in ("open", "waived")):
-        anchor |= {"blob": old.get("blob", ""), "excerpt": old.get("excerpt")}
+        anchor |= {"blob": old.get("blob") or old.get("cited_version", ""), "excerpt": old.get("excerpt")}
     return anchor
 
 
