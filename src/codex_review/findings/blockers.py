@@ -98,7 +98,8 @@ class Blockers:
         else:
             is_related = self._branch_of(event) in self._branches or is_restored(sighting, tree)
             is_there = is_related and has_settled_code(sighting, tree)
-        return is_there and (self._is_as_approved_before(sighting) or _is_undone(fix, sighting, tree))
+        is_from_before_the_fix = self._is_as_approved_before(sighting) and self._approvals[-1] != fix.approval
+        return is_there and (is_from_before_the_fix or _is_undone(fix, sighting, tree))
 
     def _edits_it(self, sighting: Sighting) -> bool:
         """Whether the change edits a place that the rejected one did, other than by putting back what was there."""

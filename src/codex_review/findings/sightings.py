@@ -41,11 +41,12 @@ def _suspects(finding: Finding, whole: Tree, shown: Tree) -> list[Change]:
     return changes
 
 
-def fix_of(sightings: Sequence[Sighting], whole: Tree) -> Fix:
-    """For a finding that is ruled fixed in this change."""
+def fix_of(sightings: Sequence[Sighting], whole: Tree, approval: str) -> Fix:
+    """For a finding that is ruled fixed in this change. `approval` is the one that covers all of it, if any."""
     before = edits_in(whole.blobs, sightings[-1].whole) if sightings else whole.edits
     return Fix(
         added=sorted(whole.edits - before)[:_MOST_EDITS],
         removed=sorted(before - whole.edits)[:_MOST_EDITS],
         in_place=not any(is_restored(sighting, whole) for sighting in sightings),
+        approval=approval,
     )

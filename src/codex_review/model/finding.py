@@ -91,6 +91,8 @@ class Fix(Struct, frozen=True, omit_defaults=True):
     removed: list[int] = []
     # Whether the files that may hold the defect were edited.
     in_place: bool = False
+    # The approval that already covered that work, if any.
+    approval: str = ""
 
 
 class Event(Struct, frozen=True, omit_defaults=True):

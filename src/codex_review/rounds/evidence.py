@@ -61,6 +61,7 @@ class Examiner:
         ledger, found = change.coverage.branch.ledger, change.coverage
         shown = Tree(change.whole.blobs, change.snapshot.base, change.snapshot.work)
         approvals = _approvals_so_far(found)
+        covering = found.match.approvals[-1].id if found.match.approvals and not found.uncovered else ""
         findings, sightings, fixes = [], {}, {}
         for finding in outcome.findings:
             is_ruled_on = finding.phase == "code" and finding.status == "open" and finding.id in outcome.rulings
@@ -69,7 +70,7 @@ class Examiner:
                     finding = citing.anchored_anew(finding, self.work.source(finding.file), self.masker)
                 sightings[finding.id] = sighting_of(finding, change.whole, shown, approvals)
             elif is_ruled_on and outcome.rulings[finding.id].status == "fixed":
-                fixes[finding.id] = fix_of(ledger.findings[finding.key].sightings, change.whole)
+                fixes[finding.id] = fix_of(ledger.findings[finding.key].sightings, change.whole, covering)
             findings.append(finding)
         cited = {finding.file for finding in outcome.raised if finding.file}
         evidence = Evidence(
