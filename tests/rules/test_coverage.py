@@ -11,6 +11,7 @@ CONFLICT = f"{LOGGED}; target add CHANGES.md '- Theirs'"
 TRUNK = "git update-ref -d refs/remotes/origin/main; git switch -q main"
 MANY = "; ".join(f"task T{n}; edit a{2 * n} mine{n}; approve; commit" for n in range(1, 6))
 RENAMED = "git mv a.py c.py; edit b5 b; approve; commit; target git mv a.py d.py; merge ours"
+NARROW = "edit a5 y; seq 9 > c.txt; approve --base=HEAD; commit"
 SIDE = "git switch -qc side origin/main; task Side"
 
 
@@ -48,6 +49,14 @@ def table(**rows):
     uncommitted_on_an_amended_commit=(
         "edit a5 x; commit; edit a20 y; approve; git commit -q --amend -m Other; git gc -q",
         "by Task",
+    ),
+    half_committed_and_that_half_approved=(
+        "edit a5 one; edit b5 two; approve; git commit -qm Half a.py; git stash -q; accept; git stash pop -q",
+        "by Task",
+    ),
+    half_committed_after_a_reset=(
+        "edit a5 x; commit; edit a20 y; edit b5 z; approve; git commit -qm Half --amend a.py; forget",
+        "HEAD:b.py",
     ),
     uncommitted_on_approved=(f"{ONE}; edit b5 two; approve", "by One One"),
 )
@@ -137,6 +146,25 @@ def test_on_a_new_base(history, steps, expected):
         "edit b5 x; commit; edit a5 y; seq 9 > c.py; approve --base=HEAD; approve; commit; "
         "target edit a6 z; merge both",
         "a.py!",
+    ),
+    none_on_a_base_that_was_rewritten=(
+        f"target edit b9 x; rebase; {ONE}; publish origin/main~1; target edit a5 two; "
+        "git reset -q --hard origin/main; edit a5 one",
+        "a.py",
+    ),
+    narrowed_past_another_file=(f"edit b5 x; commit; {NARROW}; target edit a6 z; merge both", "a.py! b.py"),
+    none_if_narrowed_past_that_file=(f"edit a30 x; commit; {NARROW}; target edit a6 z; merge both", "a.py c.txt"),
+    nor_under_its_new_name=(
+        f"edit a30 x; commit; {NARROW}; target 'git mv a.py c.py && sed -i s/^a_6.*/x/ c.py'; merge both",
+        "c.py c.txt",
+    ),
+    nor_if_git_has_dropped_what_it_passed=(
+        f"edit a30 x; commit; {NARROW}; target edit a6 z; rebase both; forget",
+        "a.py c.txt",
+    ),
+    markers_approved_and_rebased=(
+        f"{CONFLICT}; rebase markers; approve; target edit a35 x; rebase",
+        "by One Two Two",
     ),
     none_with_a_published_version=(f"{ONE}; publish; target edit a5 two; rebase; edit a5 three", "a.py"),
     none_with_an_old_task=(f"{ONE}; publish; target edit a5 two; rebase; task Next; edit a5 three", "a.py"),
@@ -236,6 +264,11 @@ def test_files_that_need_no_approval(history, steps, expected):
     a_new_task=(f"{TWO}; task Three", "by One Two"),
     a_task_that_was_stopped=(f"{ONE}; task Two; edit b5 x; commit; stop", "b.py"),
     a_task_that_was_amended=(f"{ONE}; task Two; edit b5 x; git commit -qam x --amend", "b.py"),
+    its_start_amended=("edit a5 x; commit; task One; edit b5 x; git commit -qam x --amend", "a.py b.py"),
+    a_fix_committed=(
+        "edit a5 bug; reject Bug@a.py:5; commit; edit a5 fix; approve F1=fixed; commit; edit b5 x; commit; task Next",
+        "nothing",
+    ),
     with_a_description=("task One; edit a5 x; add d.md x; approve --text=d.md; commit; task Two", "by One"),
     an_unreviewed_commit=(f"{TWO}; edit b5 x; commit", "b.py"),
     a_gap=(f"{ONE}; edit b5 x; commit; task Two; edit a20 two; approve", "by Two"),

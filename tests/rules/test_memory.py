@@ -59,6 +59,11 @@ def test_a_known_finding_stands_in_for_its_repeat(history, steps, expected):
     assert (history.result.status, [event.kind for event in finding.history if event.round]) == expected
 
 
+def test_a_carried_finding_takes_a_new_id_only_where_its_own_is_taken(history):
+    history.play(f"{WAIVED}; reject Slow@b.py:5; reject F1=open Bug@a.py:5+important")
+    assert [(each.id, each.title) for each in history.store.load().findings] == [("F1", "Slow"), ("F2", "Bug")]
+
+
 @table(
     edited=("edit a5 fix", ["Bug"]),
     its_file_put_back=("edit a5 5; edit b5 x", ["Bug"]),

@@ -57,6 +57,20 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
     ruled_on_by_the_author=(f"{TOLD}; share; task Fix; add c.py guard; approve F1=fixed; commit; share", "by One Fix"),
     waived_by_the_author=(f"{TOLD}; share; waive F1; share", "by One"),
     and_not_withdrawn_again=(f"{TOLD}; share; waive F1; share; {SWAP}; share", "by One"),
+    stands_whole_until_all_is_settled=(f"{REJECTED} Slow@a.py:5; share; task Next; waive F1; share", "Bug Slow"),
+    rejected_from_another_branch=(
+        f"{ONE}; share; {SIDE}; edit a5 one; edit b5 x; reject Bug@a.py:5; commit; share; git switch -",
+        "Bug",
+    ),
+    other_work_answers_nothing=(
+        f"{REJECTED}; share; git branch old; git reset -q --hard HEAD~1; task Two; edit b5 x; approve; commit; share; "
+        "git cherry-pick old",
+        "Bug",
+    ),
+    nor_does_somebody_elses=(
+        f"{REJECTED}; share; {ELSEWHERE}; {SIDE}; edit b5 x; approve; commit; share; git cherry-pick feature",
+        "Bug",
+    ),
     a_later_task_rejected=(f"{ONE}; share; edit b5 bug; reject Bug@b.py:5; commit; share; git revert HEAD", "by One"),
     another_branch_rejected=(f"{ONE}; share; {SIDE}; edit a5 x; reject Bug; commit; share; git switch -", "by One"),
 )
@@ -130,6 +144,17 @@ def test_a_blocker_that_was_taken_over_is_given_back_once_a_note_answers_it(hist
     assert verdict(history.play("share").check().coverage) == "by One"
     (credit,) = history.play(f"edit b5 x; accept; commit; share; {ELSEWHERE}").shared("HEAD").credits[-1:]
     assert [caveat.title for caveat in credit.caveats] == ["Bug"]
+
+
+def test_giving_a_blocker_back_leaves_this_clones_own(history):
+    history.play(f"{TOLD}; share; git switch -qc side origin/main; edit b5 x; reject Own@b.py:5; commit; git switch -")
+    history.play(f"{SWAP}; waive F1; share; {SWAP}; share")
+    assert verdict(history.check("side").coverage) == "b.py Own"
+
+
+def test_a_standing_withdrawal_is_written_once(history):
+    history.play(f"{REJECTED}; share; reject F1=open Slow@a.py:5; share; reject F1=open F2=open")
+    assert history.share().withdrawn == []
 
 
 def test_rewriting_withdrawn_work_does_not_escape_its_blocker(history):
