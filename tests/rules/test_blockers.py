@@ -39,6 +39,7 @@ OTHER = "git switch -qc other; task Other"
     pushed_with_no_place=(f"{UNPLACED}; commit; publish; target edit a35 x; rebase", "Bug"),
     no_place=(f"{UNPLACED}; task Again; edit a5 other", "a.py Bug"),
     no_place_on_a_new_branch=(f"{UNPLACED}; {OTHER}; edit a20 more", "a.py Bug"),
+    several_lines_moved=(f"{NEW_FILE}; {OTHER}; sed -i '5r c.py' b.py; rm c.py; accept", "Bug"),
     a_deleted_file=("rm b.py; reject Bug@b.py:5; accept", "Bug"),
     its_version_is_not_kept=(f"add a.py '{SECRET}'; {BUG}; edit a5 other; forget", "a.py Bug"),
     a_binary_file=("printf 'a\\0' > c.bin; reject Bug@c.bin; printf 'b\\0' > c.bin; accept", "Bug"),
@@ -52,6 +53,8 @@ def test_a_blocker_follows_its_code(history, steps, expected):
 
 @table(
     reverted=(f"{BUG}; git checkout -q .; edit a20 other", "a.py"),
+    only_its_line_put_back=(f"edit a20 x; {BUG}; edit a5 5; edit a20 y", "a.py"),
+    its_line_edited_on_a_branch_from_before=(f"{NEW_FILE}; commit; {SIDE}; add c.py 'start()' 'safe()'", "c.py"),
     reverted_with_no_place=(f"{UNPLACED}; git checkout -q .; edit a20 other", "a.py"),
     its_file_removed=(f"{NEW_FILE}; rm c.py; edit a20 other", "a.py"),
     back_to_the_approved_line=(f"{ONE}; {BUG}; git checkout -q .", "by One"),
@@ -122,6 +125,11 @@ CALLER = f"{ONE}; task Two; edit b20 two; reject Bug@b.py:30; commit; edit b30 f
     ),
     cited_line_back_beside_other_work=(
         f"{BUG}; commit; edit a5 fix; add c.py w x y z; approve F1=fixed; edit a5 bug; edit a9 x; accept",
+        "Bug",
+    ),
+    a_deletion_undone=(
+        f"{ONE}; task Two; add c.py x y z; edit b5 x; reject Bug@a.py:30; commit; rm c.py; approve F1=fixed; commit; "
+        "git revert HEAD; edit b20 more; accept",
         "Bug",
     ),
     guard_edited=(f"{BUG}; commit; add guard.py os if stop; approve F1=fixed; sed -i 1d guard.py", "guard.py"),

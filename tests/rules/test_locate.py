@@ -1,5 +1,7 @@
 """Where a finding is: the place that it cites, and that code in a later tree."""
 
+import hashlib
+
 import pytest
 
 from codex_review.change.presentation import Source
@@ -131,3 +133,13 @@ def test_a_line_that_is_masked_or_cut_is_still_followed(follow, line):
 
 def test_a_finding_on_a_whole_file_follows_the_file(follow):
     assert follow(TEXT, {"d.py": EDITED}, line=None, quote=None) == ("d.py", None, "changed")
+
+
+@pytest.mark.parametrize(("is_fetched", "expected"), [(True, (LINE + 1, "same")), (False, (None, "changed"))])
+def test_a_line_is_followed_into_git_lfs(history, follow, is_fetched, expected):
+    text = f"# a\n{TEXT}"
+    oid = hashlib.sha256(text.encode()).hexdigest()
+    if is_fetched:
+        history.project.write(f".git/lfs/objects/{oid[:2]}/{oid[2:4]}/{oid}", text)
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize {len(text)}\n"
+    assert follow(TEXT, {"c.py": pointer}) == ("c.py", *expected)

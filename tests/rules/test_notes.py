@@ -71,6 +71,14 @@ WAIVED = "edit a5 bug; reject Bug@a.py:5; waive F1; commit; share; task Next"
         f"{REJECTED}; share; {ELSEWHERE}; {SIDE}; edit b5 x; approve; commit; share; git cherry-pick feature",
         "Bug",
     ),
+    rejected_beside_an_unrelated_note=(
+        f"{SIDE}; edit b5 x; approve; commit; share; git switch -; {REJECTED}; share",
+        "Bug",
+    ),
+    rejected_after_the_commit_was_amended=(
+        f"{ONE}; share; git commit -q --amend -m New; reject Bug@b.py:9; share",
+        "Bug",
+    ),
     a_later_task_rejected=(f"{ONE}; share; edit b5 bug; reject Bug@b.py:5; commit; share; git revert HEAD", "by One"),
     another_branch_rejected=(f"{ONE}; share; {SIDE}; edit a5 x; reject Bug; commit; share; git switch -", "by One"),
 )
