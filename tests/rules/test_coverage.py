@@ -74,6 +74,14 @@ def test_on_the_base_that_was_reviewed(history, steps, expected):
     we_changed_the_mode=("chmod +x a.py; approve; commit; target edit a35 theirs; rebase", "by Task"),
     target_renamed=(f"{TWO}; target git mv a.py c.py; rebase", "by One Two"),
     we_renamed=("git mv a.py c.py; edit a5 one c.py; approve; commit; target edit a35 theirs; rebase", "by Task"),
+    we_renamed_one_of_several=(
+        "git mv a.py Z.py; edit a5 one Z.py; edit b5 b; approve; commit; target edit a35 theirs; rebase",
+        "by Task",
+    ),
+    the_old_name_is_back=(
+        "git mv a.py c.py; approve; commit; target edit a35 theirs; rebase; git checkout -q origin/main a.py",
+        "c.py",
+    ),
     both_renamed=("git mv a.py c.py; edit a5 one c.py; approve; commit; target git mv a.py c.py; rebase", "by Task"),
     target_deleted_it_too=("rm b.py; edit a5 one; approve; commit; target rm b.py; rebase", "by Task"),
     target_has_the_same_edit=("edit a5 one; edit b5 b; approve; commit; target edit a5 one; rebase", "by Task"),
