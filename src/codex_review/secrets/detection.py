@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterator
 
 from codex_review.secrets.assignments import assignment_spans
-from codex_review.secrets.names import Certainty
 from codex_review.secrets.private_keys import private_key_spans
 from codex_review.secrets.records import column_spans, generated_setting_spans, group_spans, kubernetes_spans
 from codex_review.secrets.syntax import Span, Syntax, file_name, syntax_of
 from codex_review.secrets.tokens import token_spans
-
-_TRANSLATIONS = ("locale", "i18n", "l10n", "translation", "lang/", "strings.xml")
 
 
 def credential_spans(text: str, path: str = "") -> Iterator[Span]:
@@ -18,11 +15,9 @@ def credential_spans(text: str, path: str = "") -> Iterator[Span]:
     # `str.lower` can change the length, and the places must stay the same.
     lowered = text.encode("ascii", "replace").lower().decode()
     syntax = syntax_of(path)
-    # A translation of the word "password" is not one.
-    limit = Certainty.LIKELY if any(part in path.lower() for part in _TRANSLATIONS) else Certainty.CERTAIN
     yield from token_spans(text, lowered)
     yield from private_key_spans(text)
-    yield from assignment_spans(text, lowered, syntax, limit)
+    yield from assignment_spans(text, lowered, syntax)
     yield from group_spans(text, lowered)
     yield from column_spans(text, syntax)
     yield from kubernetes_spans(text)

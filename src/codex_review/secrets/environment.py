@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from codex_review.secrets.detection import holds_credential
 from codex_review.secrets.names import HINT, Certainty, certainty_of, words_of
-from codex_review.secrets.values import looks_generated
+from codex_review.secrets.randomness import looks_generated
 
 # An agent signs with the user's keys for whoever reaches it.
 _AGENTS = ("SSH_AUTH_SOCK", "GPG_AGENT_INFO")

@@ -198,5 +198,10 @@ def _confirms_its_name(path: str, text: str) -> bool:
         return is_named_so and is_credential(words[0], Certainty.CERTAIN)
     if holds_credential(text, path):
         return True
-    values = (text[start:end] for _, (start, end) in settings(text))
-    return is_named_for_secrets and any(is_credential(value, Certainty.LIKELY) for value in values)
+    return is_named_for_secrets and any(_is_listed_secret(key, text[slice(*span)]) for key, span in settings(text))
+
+
+def _is_listed_secret(name: str, value: str) -> bool:
+    """In a file that is named for secrets, a plain word is a password too. A label has a capital or another script."""
+    is_plain = certainty_of(name) is Certainty.LIKELY and value.isascii() and value.islower()
+    return is_credential(value, Certainty.CERTAIN if is_plain else Certainty.LIKELY, name)

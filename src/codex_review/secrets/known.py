@@ -13,9 +13,10 @@ from codex_review.secrets.escapes import through_escapes
 from codex_review.secrets.files import read_start, text_of
 from codex_review.secrets.names import Certainty, certainty_of
 from codex_review.secrets.places import secret_files
+from codex_review.secrets.randomness import looks_generated
 from codex_review.secrets.records import settings
 from codex_review.secrets.syntax import Span, Syntax, is_hand_written, is_in_string_or_comment, line_before, syntax_of
-from codex_review.secrets.values import MASK, is_code, is_credential, is_ordinary, is_place, looks_generated
+from codex_review.secrets.values import MASK, is_code, is_credential, is_placeholder, is_syntax
 
 _FILE_BYTES = 1024 * 1024
 _PIECE = 6
@@ -78,7 +79,7 @@ def _is_masked_at(text: str, start: int, end: int, path: str) -> bool:
     value = text[start:end]
     before, after = text[max(0, start - 1) : start], text[end : end + 2]
     could_run = is_code(value) or re.search(r"\s|[;|&][a-z]{2,}\b", value)
-    if looks_generated(value) and not could_run:
+    if looks_generated(value) and not is_code(value) and " " not in value:
         return True
     is_word = len(value) < 16 and re.fullmatch(r"[A-Za-z_.-]+", value)
     if _may_be_code_at(text, start, path):
@@ -132,9 +133,8 @@ def _whole(value: str) -> Iterator[str]:
     for line in map(str.strip, lines):
         if len(lines) > 1 and (" " in line or not looks_generated(line)):
             continue
-        is_reference = re.fullmatch(r"\$\{.*\}|\$\(.*\)|\$[A-Z_]+|<.*>|[xX*.]+|\{\{.*\}\}", line)
-        is_path = is_place(line) and not ("://" in line and looks_generated(line.rpartition("/")[2]))
-        if len(line) >= 6 and not (is_reference or is_path or is_ordinary(line) or line in MASK):
+        is_reference = is_syntax(line) and not ("://" in line and looks_generated(line.rpartition("/")[2]))
+        if len(line) >= 6 and not (is_reference or is_placeholder(line) or line in MASK):
             yield line
 
 

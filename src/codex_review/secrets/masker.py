@@ -11,8 +11,9 @@ from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.escapes import inside_json_strings, through_escapes
 from codex_review.secrets.files import read_start, text_of
 from codex_review.secrets.known import known_spans, values_in_environment, values_in_repository, values_to_remember
+from codex_review.secrets.randomness import looks_generated
 from codex_review.secrets.syntax import Span
-from codex_review.secrets.values import MASK, looks_generated
+from codex_review.secrets.values import MASK
 
 _PASSES = 4
 _FILE_BYTES = 1024 * 1024

@@ -4,8 +4,8 @@ import re
 from binascii import a2b_base64
 from collections.abc import Iterator
 
+from codex_review.secrets.randomness import is_random, looks_generated
 from codex_review.secrets.syntax import REACH, Span, line_after, line_before
-from codex_review.secrets.values import is_wordy, looks_generated
 
 _LONG_RUN = r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{40,}+={0,2}"
 _GAP = r"""(?:[-+\s"',]|\\n)"""
@@ -42,7 +42,7 @@ def _blocks(text: str) -> Iterator[list[Span]]:
             start += 1
         elif text[start - 1 : start + 1] == "\\x":
             start += 3
-        if is_wordy(text[start:end]) and not (block and end - start == block[-1][1] - block[-1][0]):
+        if not is_random(text[start:end]) and not (block and end - start == block[-1][1] - block[-1][0]):
             continue
         if block and not _continues(text[block[-1][1] : start]):
             yield block
@@ -119,6 +119,6 @@ def _last_line(text: str, end: int) -> Iterator[Span]:
     for match in re.finditer(r"""(?<![\w/\\.$])[A-Za-z0-9/][A-Za-z0-9+/]++=*+(?=["'`\\\s]|$)""", following):
         run = match[0]
         is_padded = run.endswith("=") and len(run) % 2 == 0
-        is_mixed = run not in (run.lower(), run.upper(), run.title()) and not is_wordy(run)
+        is_mixed = run not in (run.lower(), run.upper(), run.title()) and is_random(run)
         if (is_padded and (is_before_marker or is_mixed)) or (is_mixed and (is_before_marker or len(run) >= 8)):
             yield end + match.start(), end + match.end()

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from codex_review.secrets.names import Certainty, certainty_of
+from codex_review.secrets.randomness import is_random, looks_generated
 from codex_review.secrets.syntax import Span, line_before
-from codex_review.secrets.values import is_credential, is_wordy, looks_generated
+from codex_review.secrets.values import is_credential
 
 _BASE62 = "[A-Za-z0-9]"
 _BASE64URL = "[A-Za-z0-9_-]"
@@ -70,9 +71,9 @@ _UNDER_A_NAME = (
     ("'--", r"'--([\w-]+)',[-+\s]*'([^'\s]+)'"),
     (".fetch(", r"""\.fetch\(["':](\w+)["']?\) \{ ["']([^"'\s]+)["']"""),
     ("set -", r"\bset(?: -\w+)+ (\w+) ([\w@#!%^*+/=.-]+)"),
-    ("| ", r"\| `?(\w[\w -]{2,40}?)`? +\| `?(?=\S*\d)([^\s|`]{8,})`? +(?=\|)"),
+    ("| ", r"\| `?(\w[\w -]{2,40}?)`? +\| `?([^\s|`]{8,})`? +(?=\|)"),
 )
-_USER_IN_URL = r"""://([^\s/:"'`<>\\]{0,200}+)(?::([^\s"`<>\\]{1,200}))?@[\w\[$\{]"""
+_USER_IN_URL = r"""://([^\s/:"'`<>\\]{0,200}+)(?::([^\s"`\\]{1,200}))?@[\w\[$\{]"""
 _SCHEME = r"(?:bearer|basic|token) ([a-z0-9._~+/-]{8,}+=*)(?![(\[])"
 
 
@@ -109,7 +110,7 @@ def _is_token(prefix: str, body: str) -> bool:
         return body.count(".") >= 2
     # Names start with these too: `sk-learn-model-selection-helpers`, `hf_hubDownloadWithProgressAndRetries`.
     if len(prefix) <= 4 and not prefix.startswith(("gh", "A")):
-        is_name = is_wordy(body) or not re.search(r"[A-Za-z0-9]{10}", body)
+        is_name = not is_random(body) or not re.search(r"[A-Za-z0-9]{10}", body)
         return not is_name or body.startswith(("ant-api", "proj-", "b-", "p-"))
     return True
 
@@ -136,8 +137,8 @@ def _in_urls(text: str) -> Iterator[Span]:
         if not password:
             continue
         # The pattern takes the last @, since passwords hold some. Only the one before the path ends the password.
-        password = re.sub(r"@(?:[\w-]*+[.:][\w.:-]*+/|[\w.:/-]*+[?,']).*", "", password)
-        is_port = re.match(r"\d+[/?,']", password)
+        password = re.sub(r"(?<=.)@[a-z][a-z0-9.-]++(?::\d+)?(?:/[\w/-]*+(?:\?\w+=|[,'])|[,']).*", "", password)
+        is_port = re.match(r"\d{2,5}[/?,'<]", password) and not is_random(password.lstrip("0123456789"))
         if not is_port and not user.startswith("[") and is_credential(password, Certainty.CERTAIN, user):
             yield match.start(2), match.start(2) + len(password)
     # A token can stand in the user's place.
@@ -151,7 +152,7 @@ def _in_headers(text: str, lowered: str) -> Iterator[Span]:
         start, end = match.span(1)
         value = text[start:end].rstrip(".")
         if "authorization" in line_before(lowered, start)[-40:]:
-            is_secret = is_credential(value, Certainty.LIKELY) or not (is_wordy(value) or value.isupper())
+            is_secret = is_credential(value, Certainty.LIKELY)
         else:
             is_secret = match[0].startswith("bearer") and is_credential(value, Certainty.POSSIBLE)
         if is_secret:

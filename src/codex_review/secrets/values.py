@@ -1,115 +1,91 @@
-"""Telling a credential from a placeholder, a reference, an ordinary word or code."""
+"""The one test of whether a value is a credential."""
 
 import re
 
-from codex_review.secrets.names import HINT, Certainty, words_of
+from codex_review.secrets.names import Certainty, words_of
+from codex_review.secrets.randomness import is_random, looks_generated
 from codex_review.secrets.syntax import word_set
 
 MASK = "[secret masked]"
 
-# A value of nothing but these words is a name, a default or a placeholder.
-_ORDINARY = word_set("""
-    password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api apikey auth authorization
-    credential credentials access refresh private client bearer basic oauth jwt session id user username name login
-    admin root guest db database postgres postgresql mysql mariadb mongo mongodb redis rabbitmq minio minioadmin elastic
-    localhost local development dev production prod staging test testing debug app default current new old confirm
-    true false yes no on off none null nil undefined empty unset required optional include omit same origin inherit
-    enabled disabled auto always never read write string str text number int integer boolean bool bytes object any
-    example sample dummy fake mock placeholder changeme changeit change replace me it this fill in set todo tbd fixme
-    redacted masked hidden removed foo bar baz value here my the a an some not real x input field type env file header
-    wrong invalid bad missing unused unknown error from to hashed encrypted tls ssl cert
-    passwort kennwort geheimnis wachtwoord senha salasana parola adgangskode passord heslo geslo lozinka
+# A value of nothing but these words is a default or a placeholder.
+_PLACEHOLDER_WORDS = word_set("""
+    password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api apikey auth credentials
+    access private client bearer oauth jwt user username name admin root guest db database postgres postgresql mysql
+    mariadb mongo mongodb redis rabbitmq minio minioadmin elastic localhost local development dev production test
+    app default true false none null required string example sample dummy fake placeholder changeme changeit change
+    me redacted foo bar value my the a an some not must should please base encoded
 """)
-_SENTENCE_WORDS = word_set("the a an is are be to of for your you must not no or and in with please enter this de")
-_INTERPOLATION = r"\$\(.*\)|`.*`|\$\{|\{\{|\{%|<%|<\?|#\{|\\\(|^\{.*\}$|\{[\w.\[\]'\"!:]*\}"
-_CALL = r"(?:^|[\s;|&+=,.:(\[{])[A-Za-z_]\w*+\((?:$|[\"']|[^()]*\)(?!\w))"
+# Syntax that takes too many characters to turn up in a generated password.
+_SYNTAX = (
+    # A substitution, or a call.
+    r"\A(?:\$\(.*\)|\$\{.*\}|\{\{.*\}\}|<%.*%>|\{%.*%\}|\$[A-Z_]+\d?)\Z"
+    r"""|[$#]\{(?:[a-z_.]{3,}|[A-Z_]{3,})\d?(?:\(\))?\}|\A\{[a-z_.]+(?:![rs])?\}\Z|[a-z]{4}\(["'].*["']\)"""
+    # A pattern, a colour, a gap, or escaped letters, which are judged once they are unescaped.
+    r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z|\A#[0-9a-fA-F]{6}\Z"
+    r"|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
+    # An address or a file.
+    r"|\A(?:[a-z][a-z0-9+]{1,20}://|(?:arn|vault|env|file|classpath|projects|sha\d{3})[-:/]|ENC[\[(])"
+    r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)\Z"
+)
+# The shorter forms of a reference or of code. They count only in a value that is not random.
+_CODE = r"[A-Za-z_][\w.:]*+(?:\(.*\)|\[.*\])[\w.]*|.*\{[\w.\[\]'\"!:]*\}.*"
 _REFERENCE = (
-    r"^[<\[(].*[>\])]$|^[$@%*!:&][A-Za-z_.:]+\d?%?$|\$[A-Z_]{2,}\d?\b|^\$\d$|%[sdvr]\b|%\(|\.\.\.|…|\*\*\*|[xX]{4}"
-    r"|^_*[A-Z]+\d?(?:_+[A-Z]+\d?)+_*$|^--?[a-z-]+$|^\^|\\[dws]|\(\?|\[[aA0]-|^(?:required|nullable|sometimes)\|"
-    r"|^#[0-9a-fA-F]{6}$|^(?:MY|my)_?(?:TOKEN|KEY|token|key)\d?$"
+    rf"{_CODE}|<.*>|\[.*\]|\(.*\)|`.*`|[$@%*!&:][A-Za-z_.:]+\d?%?|.*(?:\$[A-Z_]{{3}}|%\(\w+\)s|[-_:/]%[sd]).*"
+    r"|[A-Za-z_][\w-]*+(?:(?:\.|::|->)[A-Za-z_][\w-]*+)+|[a-z][\da-z_.-]*[/@][a-z][\da-z_./-]*"
 )
-_PLACE = (
-    r"[a-z][a-z0-9+]*://|(?:arn|vault|env|file|classpath|projects)[:/]|ENC[\[(]|(?:~|\.\.?)/|/[a-z]{3,}/|[A-Z]:\\"
-    r"|sha\d+[-:]|[\w./-]+\.(?:pem|key|json|txt|ya?ml|p12|crt|pub|html|py|js|ts)$"
-)
-
-
-def looks_generated(value: str) -> bool:
-    """Random text changes between letters, cases and digits all the time. Names do not."""
-    pieces = [piece for piece in re.findall(r"[A-Za-z0-9]+", value[:200]) if len(piece) > 3]
-    length = sum(map(len, pieces))
-    if length < 12:
-        return False
-    stretches = len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+", " ".join(pieces)))
-    changes = stretches - len(pieces)
-    return changes >= 4 and changes * 4 >= length
-
-
-def is_wordy(value: str) -> bool:
-    """Mostly words, as a long identifier or a path is."""
-    start = value[:200]
-    return sum(map(len, re.findall(r"[A-Z]?[a-z]{3,}|[/_.-]", start))) >= 0.75 * len(start)
-
-
-def is_code(value: str) -> bool:
-    """Something that may run. A random key can look like a call by chance, but it then names nothing."""
-    if re.search(_INTERPOLATION, value[:1000]):
-        return True
-    if "(" not in value or not re.search(_CALL, value):
-        return False
-    return bool(re.search(r"""[\s."'/;]""", value)) or len(value) < 32 or is_wordy(value)
-
-
-def is_ordinary(value: str, name: str = "") -> bool:
-    """A placeholder, a well-known default, or the name itself over again."""
-    words = words_of(value)
-    # A form's second field is `password2`.
-    if words and len(words[-1]) == 1 and not value.istitle():
-        words.pop()
-    if not value.isascii():
-        return value.istitle() and value.isalpha()
-    if words and (words[0].startswith("your") or words[-1] == "here") and not looks_generated(value):
-        return True
-    return set(words) <= _ORDINARY.union(words_of(name))
-
-
-def is_place(value: str) -> bool:
-    """A path, an address or an id that says where a credential is."""
-    return re.match(_PLACE, value) is not None
+# A digit or a symbol that touches a word is how a person makes a password of it.
+_DECORATION = r"[A-Za-z][0-9]|[0-9][A-Za-z]|[0-9]{4}|\A\S*[@#$%^&*+~!(){}\[\]<>;\\]\S*\Z"
+_PASSPHRASE = r"[a-z]{3,}([ .-])[a-z]{3,}(?:\1[a-z]{3,}){2,}"
+_RUN_TOGETHER = r"[a-z]{15,}(?<!ion|ons|ity|ies|ing|ive|ble|ent|ess|ous)(?<!ed|ly|al|ic)"
+# Other languages have pairs of letters that English lacks, and a sentence has short words.
+_NEVER_RANDOM = r"[A-Z]?[a-z]{1,9}(?:'s|:)?|.*[^!-~].*"
+# The name of a variable or a type says what it holds.
+_NAME = r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|\w+[_.])?(?i:passw|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
+_LONGEST_NAME = 32
+_SHORTEST = 6
 
 
 def is_credential(value: str, certainty: Certainty, name: str = "") -> bool:
-    """Judge a literal that stands under `name`."""
-    if not certainty or len(value) < 4 or MASK[:7] in value or is_place(value) or is_code(value):
+    """Generated text is one. So is what a person has made a password of. Words, references and code are not."""
+    if not certainty or len(value) < _SHORTEST or MASK[:7] in value or is_syntax(value):
         return False
-    if re.search(r"\s", value):
-        return certainty is Certainty.CERTAIN and _is_passphrase(value)
-    if looks_generated(value):
-        return True
-    if re.search(_REFERENCE, value) or is_ordinary(value, name) or _is_dotted_name(value):
+    sample = value[:1000]
+    if certainty is Certainty.POSSIBLE:
+        return looks_generated(sample) and " " not in sample
+    if is_placeholder(sample, name):
         return False
-    if certainty is Certainty.CERTAIN:
-        return True
-    if certainty is Certainty.LIKELY and name.isupper() and len(value) >= 15 and "." not in value:
-        return True
-    if not (re.search(r"\d", value) and re.search(r"[A-Za-z]", value)):
+    if certainty is Certainty.LIKELY and len(sample) < _LONGEST_NAME and re.fullmatch(_NAME, sample):
         return False
-    if certainty is Certainty.LIKELY:
-        return len(value) >= 7 and not re.search(r"\.|^[a-z]+\d?(?:[_-](?:[a-z]+\d?|\d{1,3}))+$", value)
-    return re.search(r"[A-Za-z0-9]{20}", value) is not None and not is_wordy(value)
+    if is_random(sample) and not re.fullmatch(_NEVER_RANDOM, sample):
+        return True
+    if re.fullmatch(_REFERENCE, sample):
+        return False
+    return _is_made_up(sample) or (certainty is Certainty.CERTAIN and " " not in sample)
 
 
-def _is_passphrase(value: str) -> bool:
-    """A few plain words that are no sentence, as a label or a message would be."""
-    if not re.fullmatch(r"[^\W_]\w*(?: \w+){1,23}!?", value) or re.search(HINT, value.lower()):
+def is_syntax(value: str) -> bool:
+    return re.search(_SYNTAX, value[:1000]) is not None
+
+
+def is_code(value: str) -> bool:
+    return is_syntax(value) or (re.fullmatch(_CODE, value[:1000]) is not None and not is_random(value))
+
+
+def is_placeholder(value: str, name: str = "") -> bool:
+    """Also a well-known default, and the name itself over again."""
+    # A form's second field is `password2`.
+    words = words_of(re.sub(r"(?<=[a-z])(?:\d|64)\Z", "", value))
+    if not words or not value.isascii():
         return False
-    if re.search(r"[A-Za-z]\d|\d[A-Za-z]", value):
-        return True
-    is_unusual = re.search(r" \d{2,}!?$", value) or (value.count(" ") >= 2 and value.islower())
-    return bool(is_unusual) and _SENTENCE_WORDS.isdisjoint(value.lower().split())
+    if words[0].startswith("your") or words[-1] == "here":
+        return not is_random(value)
+    return _PLACEHOLDER_WORDS.union(words_of(name)).issuperset(words)
 
 
-def _is_dotted_name(value: str) -> bool:
-    return bool(
-        re.fullmatch(r"[A-Za-z_][\w-]*(?:(?:\.|::|/)[A-Za-z_][\w-]*)+", value) and re.search(HINT, value.lower())
-    )
+def _is_made_up(value: str) -> bool:
+    is_a_phrase = re.fullmatch(_PASSPHRASE, value) is not None
+    # A message or a setting's name has one of the usual words.
+    if (is_a_phrase or " " in value) and not _PLACEHOLDER_WORDS.isdisjoint(words_of(value)):
+        return False
+    return is_a_phrase or bool(re.search(_DECORATION, value) or re.fullmatch(_RUN_TOGETHER, value))

@@ -1,0 +1,73 @@
+"""No generated password is missed, and no word is masked."""
+
+import json
+import random
+import string
+
+import pytest
+
+from codex_review.secrets.files import is_secret_file
+from codex_review.secrets.masker import Masker
+from codex_review.secrets.values import MASK
+
+ALPHANUMERIC = string.ascii_letters + string.digits
+ALPHABETS = [
+    ALPHANUMERIC,
+    ALPHANUMERIC + "!@#$%^&*",
+    ALPHANUMERIC + "!@#$%^&*()-_=+",
+    ALPHANUMERIC + "!#$%&()*+,-./:;<=>?@[]^_{|}~",
+    ALPHANUMERIC + "+/",
+    string.ascii_lowercase + string.digits + "!@#$%^&*(-_=+)",
+    "0123456789abcdef",
+]
+FORMS = [
+    ("a.py", 'DB_PASSWORD = "<>"'),
+    ("a.py", "connect(user='app', password='<>')"),
+    ("a.js", 'const apiKey = "<>";'),
+    ("a.json", '{"password": "<>", "port": 1}'),
+    ("a.yml", 'db:\n  password: "<>"'),
+    ("a.yml", "db:\n  password: <>"),
+    ("a.yml", "    - POSTGRES_PASSWORD=<>"),
+    ("a.properties", "spring.datasource.password=<>"),
+    ("a.ini", "password = <>"),
+    ("a.sh", "export API_TOKEN='<>'"),
+    ("a.sh", "export DB_PASSWORD=<>"),
+    ("a.py", 'URL = "postgres://app:<>@db.example/app"'),
+    ("a.xml", "<password><></password>"),
+    ("", "DB_PASSWORD=<>"),
+    ("", "  password: <>"),
+]
+WORDS = [
+    *("fucntion", "function", "undefined", "sunshine", "authentication", "unauthenticated", "currentPassword"),
+    *("min:4", "required|min:8|confirmed", "new-password", "text-color-primary", "NOT_SET", "varchar(255)"),
+    *("パスワード", "パスワードは8文字以上です", "пароль", "Подтверждение", "contraseña", "Hasło", "كلمة المرور"),
+    *("Wachtwoordbevestiging", "Mot de passe", "At least 8 characters!", "Jelszo:", "^(?=.*[A-Z]).{8,}$"),
+]
+
+
+def passwords(number, seed):
+    chance = random.Random(seed)
+    for _ in range(number):
+        yield "".join(chance.choices(chance.choice(ALPHABETS), k=chance.choice([12, 14, 16, 16, 20, 24, 32])))
+
+
+@pytest.mark.parametrize(("path", "form"), FORMS)
+def test_no_generated_password_is_missed(path, form):
+    masked = {password: Masker().mask(form.replace("<>", password), path) for password in passwords(2000, form)}
+    assert [password for password, text in masked.items() if MASK not in text or password[2:-3] in text] == []
+
+
+@pytest.mark.parametrize("word", WORDS)
+def test_no_word_is_masked(word):
+    forms = {"a.js": 'typeof opts.secret === "<>"', "a.php": "'password' => '<>',", "a.yml": "password: <>"}
+    for path, form in forms.items():
+        text = form.replace("<>", word)
+        assert Masker().mask(text, path) == Masker().mask(text) == text
+    assert not is_secret_file("messages/ja/auth.json", json.dumps({"password": word}, ensure_ascii=False).encode())
+    assert not is_secret_file("messages/ja/auth.json", json.dumps({"password": word}).encode())
+
+
+def test_a_word_is_a_password_where_nothing_else_can_stand():
+    for form in ("postgres://app:<>@db/app", "PGPASSWORD=<> psql", "Server=db;Password=<>;Port=1", "mysql -p<> app"):
+        assert Masker().mask(form.replace("<>", "sunshine")) == form.replace("<>", MASK)
+    assert is_secret_file("config/secrets.yml", b"db:\n  password: sunshine\n")
