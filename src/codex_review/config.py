@@ -11,8 +11,9 @@ from codex_review.model.reviewers import DEFAULT, NAMES
 from codex_review.text import clip, decode, unix_lines
 
 MAX_BYTES = 1024 * 1024
+EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 INSTRUCTING = ("CODEX_PLAN_GUIDE", "CODEX_CODE_GUIDE", "CODEX_REVIEWER_PROMPT", "CODEX_SEVERITY_CALIBRATION")
-ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN", "CODEX_PASS_ENV")
+ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN", "CODEX_PASS_ENV", "CODEX_READ_PATHS")
 
 
 def _flag(value: str) -> bool:
@@ -27,7 +28,7 @@ def _number(value: str) -> int:
     return int(value)
 
 
-def _word(value: str) -> str:
+def parse_word(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][!#-&(-~]*", value):
         raise ValueError("one word of ASCII characters, without quotes in it")
     return value
@@ -77,16 +78,17 @@ class Config:
     codex_bin: str = "codex"
     claude_bin: str = "claude"
     pass_env: str = ""
+    read_paths: str = ""
 
     def __init__(self) -> None:
         self.notices: list[str] = []
 
 
 KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
-    "CODEX_SESSION_ID": ("session_id", _word),
+    "CODEX_SESSION_ID": ("session_id", parse_word),
     "CODEX_BASE_BRANCH": ("base_branch", _branch),
-    "CODEX_MODEL": ("model", _word),
-    "CODEX_REASONING_EFFORT": ("effort", _one_of("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")),
+    "CODEX_MODEL": ("model", parse_word),
+    "CODEX_REASONING_EFFORT": ("effort", _one_of(*EFFORTS)),
     "CODEX_FAST_MODE": ("fast_mode", _flag),
     "CODEX_MAX_ITERATIONS": ("max_iterations", _number),
     "CODEX_REVIEWER_PROMPT": ("reviewer_prompt", str),
@@ -99,11 +101,12 @@ KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "CODEX_PROOF_TIMEOUT": ("proof_timeout", _number),
     "CODEX_DEPTH": ("depth", _one_of("normal", "deep")),
     "CODEX_REVIEW_WITH": ("reviewers", parse_reviewers),
-    "CODEX_CLAUDE_MODEL": ("claude_model", _word),
+    "CODEX_CLAUDE_MODEL": ("claude_model", parse_word),
     "CODEX_YOLO": ("yolo", _flag),
     "CODEX_BIN": ("codex_bin", str),
     "CLAUDE_BIN": ("claude_bin", str),
     "CODEX_PASS_ENV": ("pass_env", str),
+    "CODEX_READ_PATHS": ("read_paths", str),
 }
 
 

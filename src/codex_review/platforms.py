@@ -8,6 +8,7 @@ import sys
 from pathlib import Path, PurePath
 
 WINDOWS = sys.platform == "win32"
+MACOS = sys.platform == "darwin"
 
 # Where each npm package keeps the executable that its launcher starts.
 _NPM_PACKAGES = {
@@ -126,6 +127,34 @@ def sandbox_settings(windows_sandbox: str, windows: bool = WINDOWS) -> dict[str,
 
 def has_posix_shell(windows: bool = WINDOWS) -> bool:
     return not windows
+
+
+def has_private_loopback(system: str = sys.platform) -> bool:
+    """On macOS the only setting that lets a server start, `allow_local_binding`, opens the user's own services too."""
+    return system == "linux"
+
+
+def claude_policy_folder(system: str = sys.platform) -> Path:
+    folders = {"darwin": "/Library/Application Support/ClaudeCode", "win32": "C:/Program Files/ClaudeCode"}
+    return Path(folders.get(system, "/etc/claude-code"))
+
+
+def shell_functions(macos: bool = MACOS) -> str:
+    """For the reviewer's start-up file. Without a template, macOS's `mktemp` ignores TMPDIR."""
+    if not macos:
+        return ""
+    return """
+mktemp() {
+    case "$*" in *XXX*) command mktemp "$@" ;; *-d*) command mktemp -d "$TMPDIR/tmp.XXXXXX" ;;
+    *) command mktemp "$TMPDIR/tmp.XXXXXX" ;; esac
+}
+"""
+
+
+def xcrun_shims(repository: Path, macos: bool = MACOS, folder: Path = Path("/usr/bin")) -> list[str]:
+    """The programs for which PATH finds one of macOS's launchers. In the sandbox, those print errors on each call."""
+    names = ("git", "python3", "make", "cc") if macos else ()
+    return [name for name in names if find_executable(name, repository) == folder / name]
 
 
 def _endings(name: str, windows: bool) -> list[str]:

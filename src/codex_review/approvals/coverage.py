@@ -7,11 +7,12 @@ Some content, a commit or the working tree, is covered if all of these hold:
 3. No finding blocks it, and no shared note that it rests on has been withdrawn.
 4. For the working tree: it has no unreviewed work in a nested repository, and no commit has been made since the
    approval that holds only a part of it.
-5. With `--exact`: every approval was given on this very base.
+5. The user has accepted each new file of secrets in it, and each one in any of its unpublished commits.
+6. With `--exact`: every approval was given on this very base.
 
 The first has two exceptions. Approved work that has been published since is replayed from where it began. And a new
-file needs no approval if it is a file of secrets that a review set aside, or a task, plan or description as it was
-sent. Once that text is committed, it must be a .md or .txt file.
+file needs no approval if it is a task, plan or description as it was sent. Once that text is committed, it must be a
+.md or .txt file. A new file of secrets is no part of the working tree's content until it is committed.
 """
 
 from collections.abc import Collection, Sequence
@@ -24,6 +25,7 @@ from codex_review.approvals.credits import Credit, credits_of
 from codex_review.approvals.exempt import exempt_files
 from codex_review.approvals.point import Point, earlier_points, points_before_published_work
 from codex_review.approvals.search import Match, Search
+from codex_review.approvals.secret_files import SecretFile, unaccepted_secrets
 from codex_review.approvals.withdrawals import Withdrawn, withdrawn
 from codex_review.change.snapshot import Snapshot, take_snapshot
 from codex_review.errors import ReviewError
@@ -55,6 +57,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
     # Where the work began in which the blockers were seen.
     rejected_points: list[str] = []
     withdrawn: Withdrawn
+    secrets: list[SecretFile] = []
     # How a commit that was made since the approval differs from the approved working tree.
     miscommitted: list[Change] = []
     # Whether HEAD has all of the approved working tree.
@@ -63,7 +66,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
 
     @property
     def covered(self) -> bool:
-        faults = (self.uncovered, self.blockers, self.nested, self.miscommitted, self.is_inexact)
+        faults = (self.uncovered, self.blockers, self.nested, self.secrets, self.miscommitted, self.is_inexact)
         return bool(self.credits) and not any(faults)
 
     @property
@@ -87,7 +90,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
     @property
     def is_empty(self) -> bool:
         """Nothing differs from the point, no approval leads to it, and nothing stands against it."""
-        return not (self.credits or self.uncovered or self.nested or self.blockers)
+        return not (self.credits or self.uncovered or self.nested or self.blockers or self.secrets)
 
     @property
     def all_blockers(self) -> list[Finding]:
@@ -114,7 +117,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
 
 
 def of_commit(branch: Branch, point: Point, commit: str) -> Coverage:
-    return of_changes(branch, point, commit, branch.objects.between(point.commit, commit))
+    return _with_secrets(of_changes(branch, point, commit, branch.objects.between(point.commit, commit)), point)
 
 
 def of_changes(branch: Branch, point: Point, commit: str, changes: Sequence[Change]) -> Coverage:
@@ -125,13 +128,22 @@ def of_changes(branch: Branch, point: Point, commit: str, changes: Sequence[Chan
 def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ()) -> Coverage:
     snapshot = take_snapshot(branch.objects, branch.objects.tree(point.commit), pathspecs, keep_text=True)
     branch.blobs.on_disk |= snapshot.large
-    found = _examine(branch, point, Tree(branch.blobs, point.commit, snapshot.work), None, snapshot)
+    found = _with_secrets(
+        _examine(branch, point, Tree(branch.blobs, point.commit, snapshot.work), None, snapshot), point
+    )
     if not found.covered:
         return found
     lacking = found.not_in_head
     if lacking and _was_committed_since(found, lacking):
         return replace(found, miscommitted=lacking)
     return replace(found, is_committed=not lacking)
+
+
+def _with_secrets(found: Coverage, point: Point) -> Coverage:
+    # `share` has examined the commits behind a note, in the clone that has the user's acceptances.
+    noted = [approval.note for approval in found.match.approvals if approval.note]
+    noted = [commit for commit in noted if found.branch.git.commit(commit)]
+    return replace(found, secrets=unaccepted_secrets(found.branch, found.tree, point.own, found.head, noted))
 
 
 def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snapshot: Snapshot | None) -> Coverage:

@@ -1,4 +1,4 @@
-"""New files that need no approval: a file of secrets that a review set aside, and a text as it was sent to one."""
+"""New files that need no approval: a task, plan or description as it was sent to a review."""
 
 import hashlib
 from collections.abc import Collection
@@ -6,14 +6,12 @@ from collections.abc import Collection
 from codex_review.approvals.branch import Branch
 from codex_review.git.tree import Tree
 from codex_review.model.changeset import blob_of
-from codex_review.text import file_name
 
 _DOCUMENTS = (".md", ".txt")
 
 
 def exempt_files(branch: Branch, tree: Tree, untracked: Collection[str]) -> set[str]:
     approvals = branch.ledger.approvals
-    secrets = {pair for approval in approvals for pair in approval.change.new_secrets.items()}
     approved = {pair for approval in approvals for pair in approval.change.left_out.items()}
     sent = approved | set(branch.cycle.left_out.items() if branch.cycle else ())
     names = {path for path, _ in sent}
@@ -22,9 +20,7 @@ def exempt_files(branch: Branch, tree: Tree, untracked: Collection[str]) -> set[
         path = change.path
         if change.old or change.new is None:
             continue
-        if (file_name(path), change.new.id) in secrets:
-            exempt.add(path)
-        elif path in names and path in untracked:
+        if path in names and path in untracked:
             file = branch.objects.location.root / path
             if file.is_file() and (path, _sha256(file.read_bytes())) in sent:
                 exempt.add(path)

@@ -22,8 +22,7 @@ from codex_review.model.change import Names, ReviewedChange
 from codex_review.model.changeset import Change
 from codex_review.model.record import Round
 from codex_review.secrets.masker import Masker
-from codex_review.secrets.syntax import extension, word_set
-from codex_review.text import file_name, some
+from codex_review.text import file_name
 
 
 class CodeWork:
@@ -54,7 +53,6 @@ class CodeWork:
         self._whole.against_published = set(stand_ins)
         self._own_patches = list(self._whole.patches)
         self._whole.extend(inside_submodules(objects, masker, snapshot.changes))
-        _refuse_denied_source(self._whole)
         self._seen = {}
         for change in snapshot.changes:
             how = "listed" if change.path in self._whole.listed else "shown"
@@ -66,6 +64,11 @@ class CodeWork:
     def unsafe_blobs(self) -> set[str]:
         """Ask when the objects are about to be kept: it covers all that has been written to them."""
         return unsafe_blobs(self._objects, self._masker, self._differ.versions, self._snapshot.copied)
+
+    @property
+    def denied(self) -> list[str]:
+        """The files of which the user's settings let nothing be shown."""
+        return [path for path, why in self._whole.listed.items() if why == listed.DENIED]
 
     def cache_key(self) -> str:
         return ascii((self.reviewed.paths, self._snapshot.changes))  # The digest leaves out new secret files.
@@ -115,7 +118,7 @@ class CodeWork:
 
     def _described(self, reviewed: ReviewedChange) -> ReviewedChange:
         snapshot, whole = self._snapshot, self._whole
-        present = {change.path: change.new.id for change in snapshot.changes if change.new}
+        present = [change.path for change in snapshot.changes if change.new]
         secrets = [path for path in present if whole.listed.get(path) == listed.SECRET]
         tracked = [file_name(path) for path in secrets if path not in snapshot.untracked]
         return replace(
@@ -128,7 +131,6 @@ class CodeWork:
             nested=names_of(snapshot.nested),
             masked=Names.of(whole.masked),
             credentials=Names.of(tracked + whole.credentials),
-            new_secrets={file_name(path): present[path] for path in present if path in snapshot.new_secrets},
         )
 
     def _since(self, earlier: dict[str, Seen], same: set[str]) -> tuple[Diff, list[str]]:
@@ -184,21 +186,6 @@ class CodeWork:
         root = self._objects.location.root
         file = Path(os.path.normpath(root / path))
         return file.is_relative_to(root) and os.path.lexists(file)
-
-
-def _refuse_denied_source(diff: Diff) -> None:
-    """It can be neither sent, nor approved unseen."""
-    denied = [file_name(path) for path, why in diff.listed.items() if why == listed.DENIED and not _is_data(path)]
-    if denied:
-        raise ReviewError(
-            f"The user's Claude Code or Codex settings deny reading {some(denied)}, so that work cannot be reviewed.",
-            "Review the rest with `--path`, and ask the user to accept what is left. Or ask them to narrow that rule: "
-            "in the project's .claude/settings.json, that counts once it is merged.",
-        )
-
-
-def _is_data(path: str) -> bool:
-    return extension(path) in word_set("csv tsv json jsonl ndjson xml txt log dat")
 
 
 def names_of(paths: Sequence[str]) -> Names:

@@ -24,10 +24,12 @@ class Snapshot(Struct):
     base: str
     head: str | None
     changes: list[Change]
-    # Secret files that neither HEAD nor the base has. An approval holds whether or not they are committed.
+    # Secret files that neither HEAD nor the base has. They are no part of the work until they are committed.
     new_secrets: set[str] = set()
     nested: list[str] = []
     untracked: set[str] = set()
+    # The files for which `git add` has something to do, other than new ones of secrets.
+    unstaged: set[str] = set()
     # The blobs that were copied into the private objects, each with a path that it has.
     copied: dict[str, str] = {}
     # Those that were too large to copy, and are no secret.
@@ -51,7 +53,8 @@ def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), ke
     status = read_status(objects, pathspecs)
     committed = objects.compare(base, status.head or objects.tree(None), pathspecs)
     refuse_too_many({*status.paths, *(change.path for change in committed)})
-    dirty, secrets, large = _examine(objects.location.root, status)
+    dirty = status.paths
+    secrets, large = _examine(objects.location.root, status)
     copied = dirty.keys() - secrets - large if keep_text else set()
     on_disk = _record(objects, dirty, copied)
 
@@ -64,6 +67,9 @@ def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), ke
 
     snapshot = Snapshot(base, status.head, [], nested=status.nested)
     snapshot.untracked = {respelled.get(path, path) for path in untracked}
+    snapshot.unstaged = {
+        respelled.get(path, path) for path in dirty.keys() - (secrets & untracked) if dirty[path].unstaged
+    }
     snapshot.copied = {entry.id: path for path in copied if (entry := on_disk[path])}
     snapshot.large = {entry.id: objects.location.root / path for path in large - secrets if (entry := on_disk[path])}
     for path in secrets:
@@ -83,17 +89,14 @@ def stamp(objects: Objects) -> str:
     return hashlib.sha256(ascii((status.head, marks)).encode()).hexdigest()
 
 
-def _examine(root: Path, status: Status) -> tuple[dict[str, Dirty], set[str], set[str]]:
-    """The dirty paths that git can record, the secret files among them, and the large ones."""
-    dirty, secrets, large = dict(status.paths), set(), set()
-    for path, each in status.paths.items():
+def _examine(root: Path, status: Status) -> tuple[set[str], set[str]]:
+    """The secret files among the dirty ones, and the large ones."""
+    secrets, large = set(), set()
+    for path in status.paths:
         file = root / path
         if not os.path.lexists(file):
             continue
         info = file.lstat()
-        # Claude Code's sandbox covers some names with a device, which git lists but cannot record.
-        if each.untracked and stat.S_ISCHR(info.st_mode):
-            del dirty[path]
         if not stat.S_ISREG(info.st_mode):
             continue
         if info.st_size > LARGE_BYTES:
@@ -101,7 +104,7 @@ def _examine(root: Path, status: Status) -> tuple[dict[str, Dirty], set[str], se
         with file.open("rb") as stream:
             if is_secret_file(path, stream.read(START_BYTES)):
                 secrets.add(path)
-    return dirty, secrets, large
+    return secrets, large
 
 
 def _record(objects: Objects, dirty: Mapping[str, Dirty], copied: set[str]) -> dict[str, Entry | None]:

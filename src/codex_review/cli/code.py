@@ -19,6 +19,8 @@ from codex_review.rounds.request import Choice, Request
 @options.max_iter
 @options.deep
 @options.reviewer
+@options.model
+@options.effort
 @options.as_json
 def code(
     description: str | None,
@@ -28,6 +30,8 @@ def code(
     limit: int | None,
     deep: bool,
     reviewers: tuple[str, ...],
+    model: str,
+    effort: str | None,
     as_json: bool,
 ) -> int:
     """Send the change for a round of review.
@@ -37,5 +41,14 @@ def code(
     --reviewer lasts for the rest of the cycle.
     """
     text = options.one_text(description, files, "description")
-    request = Request(phase="code", text=text, limit=limit, choice=Choice(base, paths), deep=deep, reviewers=reviewers)
+    request = Request(
+        phase="code",
+        text=text,
+        limit=limit,
+        choice=Choice(base, paths),
+        deep=deep,
+        reviewers=reviewers,
+        model=model,
+        effort=effort or "",
+    )
     return send(request, as_json)

@@ -35,6 +35,8 @@ _MAX_FOCUS = 20_000
 )
 @options.deep
 @options.reviewer
+@options.model
+@options.effort
 @options.as_json
 def once(
     focus: str | None,
@@ -46,6 +48,8 @@ def once(
     fail_on: Severity | None,
     deep: bool,
     reviewers: tuple[str, ...],
+    model: str,
+    effort: str | None,
     as_json: bool,
 ) -> int:
     """Review the branch's change right now, with no cycle.
@@ -68,6 +72,8 @@ def once(
         focus=inline(focus).text if focus else "",
         deep=deep,
         reviewers=reviewers,
+        model=model,
+        effort=effort or "",
     )
     store = open_store(once=True)
     config = prepared(store.paths, request)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from codex_review.change import request
-from codex_review.config import parse_reviewers
+from codex_review.config import EFFORTS, parse_reviewers, parse_word
 from codex_review.errors import ReviewError
 from codex_review.model.reviewers import NAMES
 
@@ -32,6 +32,13 @@ class TakesText(click.Command):
 def _reviewers(ctx: click.Context, param: click.Parameter, value: str | None) -> tuple[str, ...]:
     try:
         return () if value is None else parse_reviewers(value)
+    except ValueError as wanted:
+        raise click.BadParameter(f"it must be {wanted}.") from None
+
+
+def _model(ctx: click.Context, param: click.Parameter, value: str | None) -> str:
+    try:
+        return "" if value is None else parse_word(value)
     except ValueError as wanted:
         raise click.BadParameter(f"it must be {wanted}.") from None
 
@@ -70,6 +77,10 @@ reviewer = click.option(
     callback=_reviewers,
     metavar="NAME",
     help=f"{' or '.join(NAMES)}. With --deep, {','.join(NAMES)} adds a pass by the second one.",
+)
+model = click.option("--model", callback=_model, metavar="NAME", help="The reviewer's model, for this call only.")
+effort = click.option(
+    "--effort", type=click.Choice(EFFORTS, case_sensitive=False), help="Its reasoning effort, for this call only."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 yes = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")

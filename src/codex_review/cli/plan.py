@@ -17,6 +17,8 @@ from codex_review.rounds.request import Request
 @options.max_iter
 @options.deep
 @options.reviewer
+@options.model
+@options.effort
 @options.as_json
 def plan(
     inline: tuple[str, ...],
@@ -25,10 +27,15 @@ def plan(
     limit: int | None,
     deep: bool,
     reviewers: tuple[str, ...],
+    model: str,
+    effort: str | None,
     as_json: bool,
 ) -> int:
     """Send the plan for a round of review."""
     if inline:
         raise ReviewError("A plan is not taken from the command line.", "Save it, and give it with --plan-file FILE.")
     text = options.one_text(None, plan_files + files, "plan")
-    return send(Request(phase="plan", text=text, limit=limit, deep=deep, reviewers=reviewers), as_json)
+    request = Request(
+        phase="plan", text=text, limit=limit, deep=deep, reviewers=reviewers, model=model, effort=effort or ""
+    )
+    return send(request, as_json)

@@ -5,7 +5,8 @@ from codex_review.cli.process import open_store
 from codex_review.commands.review import review
 from codex_review.config import Config
 from codex_review.errors import ReviewError
-from codex_review.hosts.claude.install import plugin
+from codex_review.hosts import git_hook
+from codex_review.hosts.claude.install import obstacles, plugin
 from codex_review.model import commands
 from codex_review.rounds.request import Request
 from codex_review.rounds.result import Observer
@@ -21,6 +22,10 @@ def prepared(paths: Paths, request: Request) -> Config:
         raise ReviewError("Only a deep review has two reviewers.", "Add --deep, or name one reviewer.")
     if fault := plugin.fault():
         tell(f"{fault} Have the user run `{commands.SETUP}`.")
+    elif silence := obstacles.silent_hooks():
+        tell(str(silence))
+    if lapse := git_hook.lapse(paths.location):
+        tell(str(lapse))
     return config
 
 

@@ -8,6 +8,7 @@ from codex_review.cli import options
 from codex_review.config import Config
 from codex_review.git.location import find, here
 from codex_review.hosts import git_hook as pre_push
+from codex_review.hosts import lefthook
 from codex_review.hosts.claude.install import plugin, registration, settings
 from codex_review.sandbox.programs import find_claude
 from codex_review.store.branch import refuse_reviewer
@@ -79,16 +80,23 @@ def _set_up_hook(hook: pre_push.Hook, remove: bool, yes: bool) -> int:
         print("Removed. Pushes from this clone are no longer examined.")
         return 0
     pre_push.install(hook, plugin.installed_command("codex-review"))
-    print("Done. A push from this clone now needs an approval. `git push --no-verify` skips that.")
-    if hook.is_in_working_tree:
-        print("The hook is in the working tree. Commit it, or other branches and worktrees will be without it.")
+    if lapse := pre_push.lapse(hook.location):
+        raise lapse
+    gaps = pre_push.gaps(hook)
+    where = ", with the exceptions below" if gaps else ""
+    print(
+        f"Done. A push from this clone now needs an approval{where}. `git push --no-verify` skips that.",
+        *gaps,
+        sep="\n",
+    )
     return 0
 
 
 def _hook_plan(hook: pre_push.Hook, remove: bool) -> str:
     setting = f"{pre_push.SETTING} in this clone's git configuration"
     if not remove:
-        return f"Run `codex-review pre-push` from {file_name(str(hook.file))}, and set {setting}"
+        also = f" and {lefthook.local_file(hook.location).name}" if lefthook.is_used(hook.location) else ""
+        return f"Run `codex-review pre-push` from {file_name(str(hook.file))}{also}, and set {setting}"
     if hook.is_shared:
         return f"Unset {setting}. Other repositories run {file_name(str(hook.file))} too, so it stays as it is."
     return f"Take `codex-review pre-push` out of {file_name(str(hook.file))}, and unset {setting}"

@@ -1,5 +1,7 @@
 """`check`: where some content stands, and what to do if it is not approved. `approvals.coverage` decides."""
 
+import os
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from codex_review.approvals.credits import Credit, credits_of
 from codex_review.approvals.ledger import open_branch
 from codex_review.approvals.notes import Notes, read_notes
 from codex_review.approvals.point import Point, published_point
+from codex_review.change.denied import DenyRules
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
 from codex_review.git.command import Git
@@ -28,6 +31,7 @@ from codex_review.store.branch import Store
 from codex_review.store.paths import Paths
 
 _COMMITS_SEARCHED = 10_000
+_MOST_NAMED = 40
 
 
 class Question(Struct, frozen=True):
@@ -126,8 +130,12 @@ def _cover(store: Store, branch: Branch, question: Question) -> tuple[Coverage, 
 def _remedy(store: Store, found: Coverage, question: Question) -> Action:
     git = found.branch.git
     is_checked_out = found.commit is None or found.commit == git.commit("HEAD")
-    if found.miscommitted or (found.commit and is_checked_out and _is_only_uncommitted(found)):
-        return Action("commit")
+    if found.secrets:
+        return Action("remove secret", detail=_how_to_remove(found) if is_checked_out else "")
+    if found.miscommitted:
+        return Action("commit", detail=_how_to_commit(found))
+    if found.commit and is_checked_out and (on_disk := _approved_but_uncommitted(found)):
+        return Action("commit", detail=_how_to_commit(on_disk))
     if found.withdrawn.unanswered:
         return Action("withdrawn")
     if question.notes and found.uncovered and not found.blockers:
@@ -140,6 +148,8 @@ def _remedy(store: Store, found: Coverage, question: Question) -> Action:
         return Action("check out", detail=question.revision or "")
     if found.nested:
         return Action("settle nested")
+    if found.uncovered and not found.blockers and _is_all_denied(found):
+        return Action("ask to accept")
     usual: Coverage | None = found
     if question.base is not None or question.point:
         try:
@@ -149,9 +159,39 @@ def _remedy(store: Store, found: Coverage, question: Question) -> Action:
     return Action("review", first=_preliminary(usual or found), detail=" ".join(options_to_cover(found, usual)))
 
 
-def _is_only_uncommitted(found: Coverage) -> bool:
+def _approved_but_uncommitted(found: Coverage) -> Coverage | None:
     on_disk = coverage.of_working_tree(found.branch, found.point)
-    return replace(on_disk, miscommitted=[]).covered and on_disk.tree.changes != found.tree.changes
+    is_approved = replace(on_disk, miscommitted=[]).covered
+    return on_disk if is_approved and on_disk.tree.changes != found.tree.changes else None
+
+
+def _is_all_denied(found: Coverage) -> bool:
+    paths = [change.path for change in found.uncovered]
+    folders = {folder.as_posix() for path in paths[:1] for folder in Path(path).parents}
+    rules = DenyRules(found.branch.blobs, list(found.tree.changes.values()), folders)
+    return all(rules.covers(path) and rules.stays_uncovered(path) for path in paths)
+
+
+def _how_to_commit(found: Coverage) -> str:
+    """It names the files, since `git add -A` would take along a file of secrets."""
+    assert found.snapshot
+    paths = [change.path for change in found.not_in_head if change.path in found.snapshot.unstaged]
+    words = [_as_typed(found, path) for path in paths]
+    if len(words) > _MOST_NAMED:
+        words = [":/", *(shlex.quote(f":(top,literal,exclude){path}") for path in sorted(found.snapshot.new_secrets))]
+    return f"git add -- {' '.join(words)} && git commit" if words else "git commit"
+
+
+def _how_to_remove(found: Coverage) -> str:
+    added = {change.path for change in found.tree.changes.values() if not change.old}
+    if any(secret.commit != found.head or secret.path not in added for secret in found.secrets):
+        return ""
+    words = " ".join(_as_typed(found, secret.path) for secret in found.secrets[:_MOST_NAMED])
+    return f"Here that is: `git rm --cached -- {words} && git commit --amend --allow-empty --no-edit`. "
+
+
+def _as_typed(found: Coverage, path: str) -> str:
+    return shlex.quote(os.path.relpath(found.branch.git.root / path))
 
 
 def _preliminary(found: Coverage) -> Preliminary:

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.ledger import open_branch
 from codex_review.approvals.point import Point
+from codex_review.approvals.secret_files import unaccepted_secrets
 from codex_review.commands.check import Checked, Question, examine
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
@@ -27,6 +28,10 @@ _MOST_BRANCHES = 500
 _NO_REVIEW = (
     "No commit in this history has been reviewed. If it is older than your reviews, "
     "the user can publish it once with `git push --no-verify`."
+)
+_OLDER_SECRET = (
+    "Take the file out of the history, for example with git-filter-repo. "
+    "If it is meant to be published, the user can push once with `git push --no-verify`."
 )
 
 
@@ -160,7 +165,9 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
     if published is None:
         first, earlier = _first_review(branch, commit)
         if first is not None:
-            return replace(examined_from(first, "the start of the first review"), earlier_commits=earlier)
+            return _with_older_secrets(
+                replace(examined_from(first, "the start of the first review"), earlier_commits=earlier), first
+            )
         whole = examined_from("", "an empty remote")
         refusal = whole.checked.action and Action("fix error", detail=_NO_REVIEW)
         return replace(whole, checked=replace(whole.checked, action=refusal))
@@ -177,6 +184,16 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
     if whole.checked.coverage.blockers and not rest.checked.coverage.blockers:
         return whole
     return min(whole, rest, key=lambda examined: (not examined.passes, len(examined.checked.coverage.uncovered)))
+
+
+def _with_older_secrets(examined: Examined, first: str) -> Examined:
+    """The commits from before the first review need no approval, but they are pushed too."""
+    found = examined.checked.coverage
+    older = unaccepted_secrets(found.branch, found.tree.since(""), "", found.head)
+    if not (first and older):
+        return examined
+    action = examined.checked.action or Action("fix error", detail=_OLDER_SECRET)
+    return replace(examined, checked=replace(examined.checked, coverage=replace(found, secrets=older), action=action))
 
 
 def _first_review(branch: Branch, commit: str) -> tuple[str | None, int]:

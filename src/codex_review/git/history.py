@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from codex_review.git.command import Git
 
+FILE_MODES = ("100644", "100755")
+
 
 class Commit(Struct):
     id: str
@@ -19,19 +21,26 @@ def commits_between(git: Git, start: str, head: str) -> list[Commit]:
     return _log(git, f"{start}..{head}" if start else head)
 
 
+def own_changes(git: Git, head: str, without: Iterable[str]) -> list[Commit]:
+    """Without links and submodules. A merge has what none of its parents had."""
+    return _log(git, "--diff-merges=combined", head, *(f"^{commit}" for commit in without), only_files=True)
+
+
 def first_parent_commits(git: Git, commit: str, most: int) -> list[Commit]:
     """The commit, then its ancestors. A merge has what it brought in."""
     return _log(git, "--first-parent", "--diff-merges=first-parent", f"--max-count={most}", commit)
 
 
-def _log(git: Git, *selection: str, paths: Collection[str] = ()) -> list[Commit]:
+def _log(git: Git, *selection: str, paths: Collection[str] = (), only_files: bool = False) -> list[Commit]:
     options = ("-z", "--raw", "--root", "--no-abbrev", "--no-renames", "--no-relative", "--format=%H %s")
     fields = iter(git.fields("--literal-pathspecs", "log", *options, *selection, "--", *paths))
     commits: list[Commit] = []
     for field in fields:
         if field.lstrip("\n").startswith(":"):
-            blob = field.split()[3]
-            commits[-1].blobs[next(fields)] = blob if blob.strip("0") else ""
+            # There is a colon, a mode and an id for each parent.
+            path, mode, blob = next(fields), field.split()[field.count(":")], field.split()[-2]
+            if mode in FILE_MODES or not only_files:
+                commits[-1].blobs[path] = blob if blob.strip("0") else ""
         elif field:
             name, _, subject = field.partition(" ")
             commits.append(Commit(name, subject, {}))

@@ -2,7 +2,9 @@
 
 import os
 import posixpath
+import stat
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -17,6 +19,7 @@ class Dirty(Struct):
     staged: Entry | None = None
     needs_reading: bool = False
     untracked: bool = False
+    unstaged: bool = False
 
 
 class Status(Struct):
@@ -47,7 +50,9 @@ def read_status(objects: Objects, pathspecs: Sequence[str] = ()) -> Status:
 def _add_tracked(status: Status, line: str) -> None:
     _, letters, submodule, head_mode, staged_mode, _, head_id, staged_id, path = line.split(" ", 8)
     staged = None if letters[1] == "D" else entry(staged_mode, staged_id)
-    status.paths[path] = Dirty(entry(head_mode, head_id), staged, needs_reading=letters[1] not in ".D")
+    status.paths[path] = Dirty(
+        entry(head_mode, head_id), staged, needs_reading=letters[1] not in ".D", unstaged=letters[1] != "."
+    )
     if submodule[2:] != "..":
         status.nested.append(path)
 
@@ -55,7 +60,7 @@ def _add_tracked(status: Status, line: str) -> None:
 def _add_conflicted(status: Status, path: str, git: Git) -> None:
     listed = git.text("ls-tree", "HEAD", "--", f":(literal){path}").split()
     head = Entry(listed[0], listed[2]) if listed else None
-    status.paths[path] = Dirty(head, head, needs_reading=True)
+    status.paths[path] = Dirty(head, head, needs_reading=True, unstaged=True)
 
 
 def _add_untracked(status: Status, path: str, objects: Objects) -> None:
@@ -67,9 +72,24 @@ def _add_untracked(status: Status, path: str, objects: Objects) -> None:
         if not is_our_worktree:
             status.nested.append(path.rstrip("/"))
         return
+    if _is_placeholder(objects.location.root / path):
+        return
     # A file that was removed from the index only is listed twice.
     dirty = status.paths.setdefault(path, Dirty())
-    dirty.needs_reading = dirty.untracked = True
+    dirty.needs_reading = dirty.untracked = dirty.unstaged = True
+
+
+def _is_placeholder(file: Path) -> bool:
+    """While a command runs, Claude Code's sandbox covers names such as `.bashrc` and `.mcp.json`.
+
+    Inside it they are devices. Outside they are empty, read-only files, which vanish when the command ends.
+    """
+    try:
+        info = file.lstat()
+    except FileNotFoundError:
+        return True
+    is_empty = stat.S_ISREG(info.st_mode) and not info.st_size
+    return stat.S_ISCHR(info.st_mode) or (is_empty and not info.st_mode & 0o222)
 
 
 def spelled_as_in_index(git: Git, untracked: Collection[str]) -> dict[str, str]:

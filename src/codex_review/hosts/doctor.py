@@ -13,7 +13,7 @@ from codex_review.errors import ReviewError, explain
 from codex_review.git import location
 from codex_review.git.command import Git
 from codex_review.hosts import git_hook as pre_push
-from codex_review.hosts.claude.install import plugin, registration, settings
+from codex_review.hosts.claude.install import obstacles, plugin, registration, settings
 from codex_review.model import commands
 from codex_review.model.session import Session
 from codex_review.reviewers.programs import make_reviewer, refuse_inside_sandbox
@@ -73,6 +73,7 @@ class _Doctor:
             for name in usable:
                 self._check(f"{name} login", partial(self._login, name))
         self._check("plugin", self._plugin)
+        self._check("hooks", self._hooks)
         self._check("settings", self._settings)
         return self._checks
 
@@ -106,13 +107,10 @@ class _Doctor:
 
     def _pre_push(self) -> str:
         assert self._location
+        if lapse := pre_push.lapse(self._location):
+            raise lapse
         hook = pre_push.find_hook(self._location)
-        if not pre_push.is_in_place(hook):
-            raise ReviewError(
-                f"It was set up, but {hook.file} no longer runs it, so unreviewed commits can be pushed.",
-                f"Run `{commands.SETUP} --pre-push`, or add `--remove` if you no longer want it.",
-            )
-        return str(hook.file)
+        return " ".join([str(hook.file), *pre_push.gaps(hook)])
 
     def _outside_sandbox(self) -> str:
         refuse_inside_sandbox()
@@ -128,8 +126,8 @@ class _Doctor:
             sandbox = self._workspace.sandbox = reviewer.prepare(self._workspace)
             if fault := reviewer.sandbox_fault(self._workspace):
                 raise fault
-        if sandbox.obstacle:
-            return f"there is none, so proofs cannot be run. {sandbox.obstacle}"
+        if fault := sandbox.fault:
+            return f"there is none, so proofs cannot be run. {fault.cause} {fault.fix}"
         return sandbox.description
 
     def _login(self, name: str) -> str:
@@ -145,6 +143,13 @@ class _Doctor:
         if fault := plugin.fault():
             raise ReviewError(fault, _SETUP)
         return f"version {version} in {plugin.home()}"
+
+    def _hooks(self) -> str:
+        verdict = obstacles.require_version(make_reviewer("claude", self._config).version(self._workspace))
+        obstacles.refuse_policies(self._workspace.root)
+        if silence := obstacles.silent_hooks():
+            raise silence
+        return verdict
 
     def _settings(self) -> str:
         if obstacle := settings.obstacle():

@@ -9,7 +9,7 @@ from pathlib import Path
 from codex_review.errors import ReviewError
 from codex_review.lab import stock, variables
 from codex_review.lab.copy import make_copy
-from codex_review.lab.script import CANNOT_START, shell, with_paths_in
+from codex_review.lab.script import CANNOT_START, FAILURE_FILE, shell, with_paths_in
 from codex_review.lab.stock import SIDES, Side, Stock
 from codex_review.store.files import remove
 from codex_review.text import some
@@ -95,4 +95,5 @@ if __name__ == "__main__":
         sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except (ReviewError, OSError) as error:
         print(f"lab: the copy could not be made. {error}", file=sys.stderr)
+        Path(sys.argv[2], FAILURE_FILE).write_text(str(error), errors="replace")
         sys.exit(CANNOT_START)

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+from codex_review import platforms
 from codex_review.lab.dependencies import is_dependency_folder
 from codex_review.text import some
 
@@ -25,10 +26,17 @@ _LIMITS = {
     ),
     "none": "There is no sandbox: change nothing outside the lab, and install nothing.",
 }
+_MACOS_SANDBOX = (
+    "No server can start, and nothing can be downloaded. Run tests only through `lab`: in the repository itself, a "
+    "hidden file stops tools such as pytest. Those are this sandbox's faults, not the work's."
+)
+_MACOS_TOOLS = (
+    "This is macOS: commands run in zsh, and proofs in bash 3.2, with BSD tools. Give `mktemp` a template in $TMPDIR."
+)
 _NO_LAB = "There is no lab here: nothing can be written, so most tests cannot run, and the tool runs no proof."
 
 
-def describe(root: Path, kind: str, has_changes: bool) -> str:
+def describe(root: Path, kind: str, has_changes: bool, macos: bool = platforms.MACOS) -> str:
     if kind not in _LIMITS:
         return _NO_LAB
     command = _COMMAND
@@ -36,7 +44,10 @@ def describe(root: Path, kind: str, has_changes: bool) -> str:
         command = _PLAN_COMMAND
     runtimes = ", ".join(name for name in _RUNTIMES.split() if shutil.which(name)) or "none of the usual"
     folders = some(_dependency_folders(root)) or "none seen"
-    return f"{command}{_COPIES}\n{_LIMITS[kind]}\nRuntimes: {runtimes}. Dependency folders: {folders}."
+    limits = _LIMITS[kind]
+    if macos:
+        limits = f"{limits if kind == 'none' else _MACOS_SANDBOX} {_MACOS_TOOLS}"
+    return f"{command}{_COPIES}\n{limits}\nRuntimes: {runtimes}. Dependency folders: {folders}."
 
 
 def _dependency_folders(root: Path) -> list[str]:

@@ -2,21 +2,23 @@
 
 import os
 import shlex
-import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from codex_review import platforms
 from codex_review.config import Config
 from codex_review.git.location import Location
-from codex_review.lab import description, stock, variables
+from codex_review.lab import description, stock, variables, xcode
 from codex_review.lab.proof import NEEDS_SCRATCH, missing_from, not_run, run_proof
+from codex_review.lab.script import FAILURE_FILE
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
-from codex_review.sandbox.environment import support_folder, write_support_file
+from codex_review.sandbox.environment import python_command, support_folder, write_script
 from codex_review.sandbox.workspace import Sandbox, Workspace
+from codex_review.store.reading import read_text
 from codex_review.text import one_line
 
 # How many proofs that use up their time end a round's proving.
@@ -34,6 +36,10 @@ class Lab:
         self._seconds_used = 0.0
         self._stock: Stock | None = None
         self._stock_file = self._directory / "stock"
+        self._search_path = os.pathsep.join(os.get_exec_path())
+        if shims := platforms.xcrun_shims(self._root):
+            xcode.write_wrappers(shims, self._directory / "xcode")
+            self._search_path = os.pathsep.join([str(self._directory / "xcode"), self._search_path])
 
     def workspace(
         self,
@@ -59,7 +65,7 @@ class Lab:
             mask=mask,
             private=self._directory / "private",
         )
-        search_path = os.pathsep.join([str(self._install_command(workspace)), *os.get_exec_path()])
+        search_path = os.pathsep.join([str(self._install_command(workspace)), self._search_path])
         return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})
 
     def stock(self, source: Stock, hidden: Sequence[Path]) -> None:
@@ -70,6 +76,10 @@ class Lab:
     def describe(self, sandbox: Sandbox) -> str:
         has_changes = bool(self._stock and self._stock.changes)
         return description.describe(self._root, sandbox.kind, has_changes)
+
+    def failure(self, workspace: Workspace) -> str:
+        """Why the reviewer's `lab` command could not make a copy, if it could not."""
+        return one_line(workspace.mask(read_text(workspace.scratch / FAILURE_FILE) or ""), 400)
 
     def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
         change = self._run(script, "change", sandbox, workspace)
@@ -92,7 +102,7 @@ class Lab:
             return not_run(NEEDS_SCRATCH)
         if seconds_left < 1:
             return not_run(f"the {self._total_seconds} s for all proofs were used up (CODEX_PROOF_TIMEOUT)")
-        own = replace(workspace, scratch=workspace.scratch.with_name("proof"))
+        own = replace(workspace, scratch=workspace.scratch.with_name("proof"), variables={"PATH": self._search_path})
         started = time.monotonic()
         run = run_proof(script, self._stock, side, sandbox, own, min(self._proof_seconds, seconds_left))
         self._seconds_used += time.monotonic() - started
@@ -100,8 +110,5 @@ class Lab:
 
     def _install_command(self, workspace: Workspace) -> Path:
         """Returns the folder that it is in."""
-        # The reviewer's directory and variables must not decide what this Python imports.
-        python = [sys.executable, "-E", "-P", "-B", "-X", "utf8", "-m", "codex_review.lab"]
-        command = shlex.join([*python, str(self._stock_file), str(workspace.scratch)])
-        script = os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n')
-        return write_support_file(support_folder(workspace) / "bin/lab", script, 0o700).parent
+        command = shlex.join([*python_command("codex_review.lab"), str(self._stock_file), str(workspace.scratch)])
+        return write_script(support_folder(workspace) / "bin/lab", f'exec {command} "$@"').parent

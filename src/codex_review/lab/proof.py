@@ -107,9 +107,10 @@ def _execute(
 ) -> tuple[int | None, str]:
     """The script's exit code, or else why it has none."""
     scratch = workspace.scratch
+    environment = os.environ | workspace.variables
     workspace = replace(workspace, variables=variables.for_scratch(scratch))
     # These are set inside the sandbox: the copy's programs must not be on the PATH of the one that starts it.
-    inside = variables.for_copy(workspace.root, scratch, side, os.environ) | _PLAIN_TERMINAL
+    inside = variables.for_copy(workspace.root, scratch, side, environment) | _PLAIN_TERMINAL
     # Codex adds its own `rg` to the PATH, which the wrapper keeps.
     inside["LAB_PATH"] = inside.pop("PATH")
     argv = ["env", *(f"{name}={value}" for name, value in inside.items())]

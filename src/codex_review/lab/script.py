@@ -7,6 +7,8 @@ from pathlib import Path
 from codex_review.lab.dependencies import replace_directory
 
 CANNOT_START = 126
+# Where the lab command says, in the scratch directory, that it has failed.
+FAILURE_FILE = "lab.failed"
 
 
 def shell() -> str:

@@ -74,7 +74,8 @@ def _caches(scratch: Path, owner: str) -> dict[str, str]:
     """Each side has its own, because cargo would take one side's build for the other's."""
     builds = scratch / BUILDS / owner
     caches = {name: str(scratch / "cache" / owner / folder) for name, folder in _CACHES.items()}
-    return caches | {"CARGO_BUILD_BUILD_DIR": str(builds / "cargo"), "GOCACHE": str(builds / "go")}
+    # Go's goes by content, so one serves all.
+    return caches | {"CARGO_BUILD_BUILD_DIR": str(builds / "cargo"), "GOCACHE": str(scratch / BUILDS / "go")}
 
 
 def _in_copy(entry: str, root: Path, copy: Path) -> str:

@@ -30,6 +30,8 @@ Kind = Literal[
     "review",
     "review edits",
     "commit",
+    "remove secret",
+    "ask to accept",
     "check out",
     "settle nested",
     "nothing to check",

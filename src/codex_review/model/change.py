@@ -53,5 +53,6 @@ class ReviewedChange(Struct, frozen=True, kw_only=True, omit_defaults=True):
     credentials: Names = NO_NAMES
     nested: Names = NO_NAMES
     edited_meanwhile: Names = NO_NAMES
+    # In an acceptance, the versions of secret files that the user accepted.
     new_secrets: dict[str, ObjectId] = {}
     left_out: dict[str, str] = {}

@@ -10,8 +10,8 @@ from msgspec import Struct
 
 from codex_review.model.finding import Severity, is_serious
 
-# Providers that do not enforce a schema let the model wrap its answer in a code fence.
-_FENCED = r"(?s)(```|~~~)[ \t]*\w*\s*(\{.*\})\s*\1"
+# Where a gateway drops the schema, a model may think aloud first, or put a sentence or a code fence around its answer.
+_THINKING = r"(?s)\A\s*(?:<(think|thinking)>.*?</\1>|[^{]*?</think>)"
 _PROSE_CHARACTERS = 1000
 
 
@@ -87,7 +87,7 @@ class Expected(Struct, frozen=True):
     def read(self, text: str | None) -> Answer:
         if not text or not text.strip():
             raise Unusable("there was no final message.")
-        document, prose = _without_fence(text)
+        document, prose = _split(text)
         try:
             answer = msgspec.json.decode(document, type=self.shape)
             json.loads(document, object_pairs_hook=_without_repeats)
@@ -130,14 +130,13 @@ class Expected(Struct, frozen=True):
                 raise Unusable(f"{each.id} is {each.outcome}, but `finding` is no position in `findings`.")
 
 
-def _without_fence(text: str) -> tuple[str, str]:
-    """The JSON, and the prose around its fence. Two fenced objects come out as one text, which is no JSON."""
-    if text.lstrip().startswith("{"):
+def _split(text: str) -> tuple[str, str]:
+    """The JSON, and the prose around it. Two objects come out as one text, which is no JSON."""
+    text = re.sub(_THINKING, "", text)
+    found = re.search(r'(?s)\{\s*".*\}', text)
+    if found is None:
         return text, ""
-    fenced = re.search(_FENCED, text)
-    if fenced is None:
-        return text, ""
-    return fenced[2], f"{text[: fenced.start()]}\n{text[fenced.end() :]}"
+    return found[0], f"{text[: found.start()]}\n{text[found.end() :]}"
 
 
 def _check_prose(prose: str, answer: Answer) -> None:

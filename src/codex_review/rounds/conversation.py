@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -95,7 +96,9 @@ class Conversation:
         severities = re.findall(r'"severity"\s*:\s*"(\w+)"', "".join(self.replies[-1:]))
         was_serious = any(is_serious(severity, expected.calibrated) for severity in severities)
         try:
-            answer = self._ask_again(problem, expected, saved_as)
+            # A gateway may have dropped the schema from the request.
+            schema = f"\n\nThe schema: {msgspec.json.encode(expected.schema()).decode()}"
+            answer = self._ask_again(problem, expected, saved_as, schema)
             if was_serious and answer.verdict == "APPROVED" and not answer.findings:
                 raise Unusable("it dropped the findings of the first reply.")
             return answer
@@ -128,8 +131,8 @@ class Conversation:
         kept = second if isinstance(second, MergedAnswer) else replace(first, summary=second.summary)
         return replace(kept, findings=findings, rulings=first.rulings)
 
-    def _ask_again(self, problem: str, expected: Expected, saved_as: str) -> Answer:
-        repair = prompt.template("repair", problem=self.workspace.mask(problem))
+    def _ask_again(self, problem: str, expected: Expected, saved_as: str, schema: str = "") -> Answer:
+        repair = prompt.template("repair", problem=self.workspace.mask(problem), schema=schema)
         return self._read(self.say(repair, expected, f"repair.{saved_as}"), expected)
 
     def _read(self, turn: Turn, expected: Expected) -> Answer:

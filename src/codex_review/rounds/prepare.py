@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from codex_review.approvals.branch import Branch
 from codex_review.change.code_work import CodeWork
+from codex_review.change.denied import DenyRules
 from codex_review.change.plan_work import PlanWork
 from codex_review.change.presentation import Work
 from codex_review.config import Config
@@ -27,6 +28,7 @@ from codex_review.rounds.evidence import Examiner
 from codex_review.rounds.request import Request, reviewers_for, session_for
 from codex_review.rounds.scope import ScopedChange, scope_change
 from codex_review.rounds.spec import Spec
+from codex_review.sandbox.settings import claude
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.structs import with_texts
 from codex_review.store import files
@@ -44,27 +46,30 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
     branch = replace(branch, cycle=cycle)
     reviewers = reviewers_for(cycle, config, request)
     pending = _pending(directory, cycle, request, reviewers[0])
+    starts = claude.starts(objects.location.root)
     change = None
     work: Work
     if request.phase == "code":
         change = scope_change(branch, request.choice, config.base_branch)
-        masker.is_denied = published.denied(branch, [*change.whole.changes.values(), *change.snapshot.work])
+        denials = DenyRules(branch.blobs, [*change.whole.changes.values(), *change.snapshot.work], starts)
+        masker.is_denied = denials.covers
         masker.recall(cycle.masked_places())
         saved = directory / f"{pending.attempt}.diff"
         work = code = CodeWork(objects, change.snapshot, change.reviewed, masker, saved, change.approved_files)
         # Only now does the masker know the secrets in the change.
         request = _masked(request, masker)
-        pending = replace(pending, change=code.reviewed)
+        change = replace(change, reviewed=code.reviewed).without(filter(denials.stays_uncovered, code.denied))
+        pending = replace(pending, change=change.reviewed, notices=change.notices)
         base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
         stock = stock_of(objects, objects.tree(change.whole.point), change.whole.changes.values())
     else:
-        masker.is_denied = published.denied(branch, [])
+        masker.is_denied = DenyRules(branch.blobs, [], starts).covers
         request = _masked(request, masker)
         work = PlanWork(request.text, objects, masker, directory / pending.request_file)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)
         # A plan has no change, so both sides of its lab are HEAD.
         stock = stock_of(objects, objects.tree(branch.git.commit("HEAD")), [])
-    config = published.config_at(store, branch, base, config)
+    config = request.applied_to(published.config_at(store, branch, base, config), reviewers[0])
     rules = with_texts(project_rules(branch.git, objects.tree(base), changed), masker.mask)
     pending = replace(
         pending,
@@ -81,7 +86,9 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
     wants_depth = request.deep or config.depth == "deep"
     is_first = not counters.tally(cycle, request.phase).reviews_completed
     if request.deep and not is_first:
-        pending = replace(pending, notices=["Only a phase's first round is deep. This one was an ordinary round."])
+        pending = replace(
+            pending, notices=[*pending.notices, "Only a phase's first round is deep. This one was an ordinary round."]
+        )
     session = session_for(cycle, config, reviewers[0])
     last = {
         done.phase: done for done in cycle.rounds if session.briefed and done.session == session.id and not done.stored

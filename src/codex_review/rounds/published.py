@@ -1,15 +1,10 @@
 """The reviewer's instructions come from what is published, so that a change cannot write its own."""
 
-from collections.abc import Callable, Sequence
-
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.point import published_point
 from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError
-from codex_review.model.changeset import Change, blob_of
-from codex_review.sandbox.deny_rules import denied_in
-from codex_review.sandbox.settings import claude
-from codex_review.sandbox.settings.codex import UserSettings
+from codex_review.model.changeset import blob_of
 from codex_review.store.branch import Store
 from codex_review.store.trust import CONFIG
 
@@ -31,13 +26,3 @@ def config_at(store: Store, branch: Branch, base: str, config: Config) -> Config
     published = load_config(store.paths.config, branch.blobs.content(blob_of(entry)) or b"")
     published.session_id = config.session_id
     return published
-
-
-def denied(branch: Branch, changes: Sequence[Change]) -> Callable[[str], bool]:
-    """A change to the project's settings neither hides a file from its reviewer, nor lets one out."""
-    root = branch.git.root
-    edit = next((each for each in changes if each.path == claude.SHARED_FILE), None)
-    before = None
-    if edit:
-        before = branch.blobs.content(blob_of(edit.old)) or b"{}"
-    return denied_in(root, [*claude.denied(root, before), *UserSettings().denied(root)])

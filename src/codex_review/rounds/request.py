@@ -1,6 +1,7 @@
 """What the author asked for, and who reviews it in which session."""
 
 import shlex
+from copy import copy
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -38,6 +39,19 @@ class Request(Struct, frozen=True, kw_only=True):
     focus: str = ""
     deep: bool = False
     reviewers: tuple[str, ...] = ()
+    # For this call only.
+    model: str = ""
+    effort: str = ""
+
+    def applied_to(self, config: Config, reviewer: str) -> Config:
+        """`reviewer` is the one whose model is meant."""
+        config = copy(config)
+        config.effort = self.effort or config.effort
+        if reviewer == "claude":
+            config.claude_model = self.model or config.claude_model
+        else:
+            config.model = self.model or config.model
+        return config
 
     def as_command(self) -> str:
         """The command that sends this again. A long text that has no file goes on stdin."""
@@ -56,6 +70,10 @@ class Request(Struct, frozen=True, kw_only=True):
             words += ["--path", path]
         if self.reviewers:
             words += ["--reviewer", self.reviewers[0]]
+        if self.model:
+            words += ["--model", self.model]
+        if self.effort:
+            words += ["--effort", self.effort]
         return shlex.join(words)
 
 

@@ -36,8 +36,9 @@ def run_round(
     store: Store, hold: Hold, config: Config, cycle: Cycle, request: Request, observer: Observer, on_failure: Cycle
 ) -> Result:
     """`on_failure` is the record that a failed round leaves, with only the failure added."""
+    reviewers = reviewers_for(cycle, config, request)
     with (
-        Runner(store.paths, hold, config, reviewers_for(cycle, config, request)) as runner,
+        Runner(store.paths, hold, request.applied_to(config, reviewers[0]), reviewers) as runner,
         ledger.open_branch(store, cycle, request.branch, inside=runner.private) as branch,
     ):
         assert branch.cycle

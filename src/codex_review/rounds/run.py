@@ -133,6 +133,10 @@ class _Attempt:
         notices = [*spec.pending.notices, *conversation.notices]
         if fault := conversation.reviewer.sandbox_fault(conversation.workspace):
             notices.append(f"The reviewer could run no command, and saw only its prompt. {fault.cause} {fault.fix}")
+        elif fault := runner.sandbox().fault:
+            notices.append(f"The reviewer could only read. {fault.cause} {fault.fix}")
+        if failure := runner.lab.failure(conversation.workspace):
+            notices.append(f"The reviewer's lab could not be made, so it ran no test there. {failure}")
         candidates, positions = self._passes.accounted(answer) if self._passes else ([], {})
         done = replace(
             spec.pending,

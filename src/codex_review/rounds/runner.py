@@ -57,11 +57,16 @@ class Runner:
         sandbox = self.sandbox()
         workspace = self._workspace(log, name)
         workspace.sandbox = sandbox
+        workspace.known_secrets = self.masker.known_values
         return workspace
 
     def abilities(self, reviewer: Reviewer) -> str:
         sandbox = self.sandbox()
-        return prompt.join(reviewer.abilities, self.lab.describe(sandbox) if sandbox.can_prove else "").strip()
+        opened = ", ".join(map(str, sandbox.opened))
+        elsewhere = f"The user lets you read these too: {opened}" if opened else ""
+        return prompt.join(
+            reviewer.abilities, elsewhere, self.lab.describe(sandbox) if sandbox.can_prove else ""
+        ).strip()
 
     def _probe_early(self) -> None:
         with suppress(ReviewError, OSError):  # The round asks again, and reports it.

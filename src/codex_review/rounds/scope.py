@@ -4,9 +4,10 @@
 - If the branch adds nothing, and a blocker stands on work that it has published, the round is about that work.
 - A commit or another branch is reviewed whole, and so is the work since `--base`.
 - `--path` leaves out the other files. It lasts until the next approval, as `--base` does.
+- Source that the user's settings deny, and a new file of secrets, are listed and stay uncovered.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from codex_review.git.history import recent_subjects
 from codex_review.git.pathspec import from_root
 from codex_review.git.target import named_start, parent_of
 from codex_review.git.tree import Tree
+from codex_review.model import commands
 from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
 from codex_review.model.changeset import Change, Changeset, combined
@@ -38,6 +40,26 @@ class ScopedChange(Struct, frozen=True, kw_only=True):
     snapshot: Snapshot
     parents: list[Approval]
     reviewed: ReviewedChange
+    # What no reviewer may be shown, and no approval covers.
+    withheld: list[str] = []
+
+    def without(self, denied: Iterable[str]) -> "ScopedChange":
+        """Leave out these files, and the new files of secrets. Refuses a change that has nothing else."""
+        unseen = {*denied, *(secret.path for secret in self.coverage.secrets)}
+        withheld = [change.path for change in self.snapshot.work if _holds_one_of(unseen, change.path)]
+        if not withheld:
+            return self
+        if len(withheld) == len(self.snapshot.work):
+            raise ReviewError(
+                f"There is nothing that a reviewer may be shown. {_why_withheld(withheld)}",
+                f"`{commands.CHECK}` says what to do.",
+            )
+        snapshot = replace(self.snapshot, changes=[each for each in self.snapshot.changes if each.path not in withheld])
+        return replace(self, snapshot=snapshot, reviewed=replace(self.reviewed, narrowed=True), withheld=withheld)
+
+    @property
+    def notices(self) -> list[str]:
+        return [f"Not reviewed, so no approval covers it. {_why_withheld(self.withheld)}"] if self.withheld else []
 
     @property
     def approved_files(self) -> Collection[str]:
@@ -186,6 +208,15 @@ def _snapshot(found: Coverage, base: str, work: list[Change], scope: Scope) -> S
     secrets = _within(found.branch, [each for each in taken.changes if each.path in taken.new_secrets], scope.paths)
     changes = sorted(work + secrets, key=lambda change: change.path)
     return replace(taken, base=base, changes=changes, new_secrets={change.path for change in secrets})
+
+
+def _holds_one_of(unseen: set[str], path: str) -> bool:
+    """A submodule is one change, whichever of its files is denied."""
+    return path in unseen or any(each.startswith(f"{path}/") for each in unseen)
+
+
+def _why_withheld(paths: list[str]) -> str:
+    return f"The user's settings deny reading it, or it is a new file of secrets: {some(paths)}."
 
 
 def _within(branch: Branch, changes: list[Change], pathspecs: Sequence[str]) -> list[Change]:

@@ -1,6 +1,7 @@
 """The variables of a reviewer's program and of its commands, and the files that go with them."""
 
 import os
+import sys
 import threading
 import zlib
 from pathlib import Path
@@ -63,3 +64,12 @@ def write_support_file(path: Path, content: str | bytes, mode: int = 0o600) -> P
         path.parent.mkdir(parents=True, exist_ok=True)
         files.replace(path, content, mode=mode)
     return path
+
+
+def write_script(path: Path, body: str) -> Path:
+    return write_support_file(path, os.fsencode(f"#!/bin/sh\n{body}\n"), 0o700)
+
+
+def python_command(module: str) -> list[str]:
+    """The reviewer's directory and variables must not decide what this Python imports."""
+    return [sys.executable, "-E", "-P", "-B", "-X", "utf8", "-m", module]

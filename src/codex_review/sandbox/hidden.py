@@ -1,4 +1,4 @@
-"""The paths that no reviewer may read: secret files, and whatever the user's own settings deny."""
+"""The paths that no reviewer may read: secret files, what the user's settings deny, and the user's other folders."""
 
 import os
 import sys
@@ -7,32 +7,68 @@ from pathlib import Path
 
 import codex_review
 from codex_review.git import location
-from codex_review.sandbox import deny_rules
+from codex_review.sandbox import deny_rules, home, links
 from codex_review.sandbox.deny_rules import Rule
+from codex_review.sandbox.home import entries
 from codex_review.sandbox.settings import claude as claude_settings
 from codex_review.sandbox.settings.codex import UserSettings
 from codex_review.sandbox.workspace import Workspace
-from codex_review.secrets.places import fitted, hidden_paths
+from codex_review.secrets.places import fitted, hidden_paths, secret_files
+from codex_review.store.paths import Paths
 
 # How far `**` is followed outside the repository, where it could mean the whole disk.
 _DEPTH_OUTSIDE = 2
 
 
-def find_hidden(workspace: Workspace, settings: UserSettings, programs: Sequence[Path]) -> list[Path]:
+def find_hidden(
+    workspace: Workspace, settings: UserSettings, programs: Sequence[Path], opened: Sequence[Path] = ()
+) -> list[Path]:
     """Real, existing paths, none inside another. What a review needs, such as `programs`, stays readable."""
     checkouts = location.checkouts(workspace.root)
-    patterns = {path for each in checkouts for path in (*settings.denied(each), *claude_settings.denied(each))}
-    paths = [path for checkout in checkouts for path in hidden_paths(checkout)]
-    paths += _Globs(checkouts).expand(patterns)
-    tools = [*programs, Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
-    places = [workspace.root, workspace.cycle_directory, workspace.scratch]
-    if here := location.find(workspace.root):
-        places += [here.common_dir]
-    needed = {path.resolve() for path in tools + places}
-    real = {Path(os.path.realpath(path)) for path in paths}
-    hidden = {part for path in real for part in _around(path, needed)}
+    needed = _needed(workspace, programs)
+    closed, linked = _closed(workspace.root, needed | {*checkouts, *opened})
+    hidden = {part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed)}
+    others = [path for path in (*opened, *linked) if path.is_dir() and not Path.home().resolve().is_relative_to(path)]
+    hidden.update(file.resolve() for folder in others for file in secret_files(folder))
+    hidden.update(_denied([*checkouts, *filter(others.__contains__, opened)], settings, needed))
     cycle = workspace.cycle_directory.resolve()
-    return fitted([path for path in hidden if not path.is_relative_to(cycle)], workspace.root)
+    return fitted([path for path in hidden | closed if not path.is_relative_to(cycle)], workspace.root)
+
+
+def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
+    paths = [*programs, Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
+    paths += [workspace.root, workspace.cycle_directory, workspace.scratch, workspace.shared_folder]
+    if here := location.find(workspace.root):
+        paths += [here.common_dir, *links.borrowed_objects(here.common_dir / "objects"), Paths(here).root]
+    return {path.resolve() for path in paths}
+
+
+def _closed(root: Path, needed: set[Path]) -> tuple[set[Path], set[Path]]:
+    """The user's other folders, and the packages in them that the project's dependencies link to."""
+    own = Path.home().resolve()
+    hidden = {part for profiles in home.windows_profiles() for part in _around(profiles, needed)}
+    folders = [folder for folder in home.closed_folders(own) if not _is_within(folder, needed)]
+    if not folders:
+        return hidden, set()
+    here = location.find(root)
+    tools = {path.resolve() for path in home.tool_paths(own, here)}
+    linked = set(links.linked_packages(root)) if here else set()
+    linked = {path for path in linked if _is_within(path, folders) and not _is_within(path, needed | tools)}
+    usable = needed | linked | {path for path in tools if _is_within(path, folders)}
+    return hidden | {part for folder in folders for part in _around(folder, usable)}, linked
+
+
+def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path]) -> Iterator[Path]:
+    denials = [denial for root in projects for denial in claude_settings.denials(root, claude_settings.starts(root))]
+    patterns = {denial.pattern for denial in denials} | {path for root in projects for path in settings.denied(root)}
+    for path in _Globs(projects).expand(patterns):
+        # What one file allows again stays denied if another denies it too.
+        allowed = [set(denial.allowed) for denial in denials if denial.pattern == path] or [set()]
+        yield from _around(Path(os.path.realpath(path)), needed | set.intersection(*allowed))
+
+
+def _is_within(path: Path, folders: Iterable[Path]) -> bool:
+    return not {path, *path.parents}.isdisjoint(folders)
 
 
 def _around(path: Path, needed: set[Path]) -> Iterator[Path]:
@@ -40,7 +76,7 @@ def _around(path: Path, needed: set[Path]) -> Iterator[Path]:
     if path in needed:
         return
     if any(each.is_relative_to(path) for each in needed):
-        for entry in _entries(path):
+        for entry in entries(path):
             if not entry.is_symlink():
                 yield from _around(Path(entry.path), needed)
     elif os.path.isfile(path) or os.path.isdir(path):
@@ -68,7 +104,7 @@ class _Globs:
         if deny_rules.covers(rules):
             yield folder
             return
-        for entry in _entries(folder):
+        for entry in entries(folder):
             left = deny_rules.below(rules, entry.name)
             if not left:
                 continue
@@ -82,11 +118,3 @@ class _Globs:
 
     def _is_near_checkout(self, path: Path) -> bool:
         return any(path.is_relative_to(each) or each.is_relative_to(path) for each in self._checkouts)
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except OSError:
-        return []

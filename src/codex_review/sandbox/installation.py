@@ -1,6 +1,7 @@
 """Starting the installed Codex, with settings that outrank its configuration files."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -26,11 +27,16 @@ def find_codex(config: Config) -> str:
 
 
 def start(
-    argv: Sequence[str], workspace: Workspace, timeout: float = SHORT_SECONDS, cwd: Path | None = None
+    argv: Sequence[str],
+    workspace: Workspace,
+    timeout: float = SHORT_SECONDS,
+    cwd: Path | None = None,
+    shims: Path | None = None,
 ) -> Process:
-    return Process(
-        argv, program_environment(workspace.root, NOT_INHERITED), cwd or workspace.root, workspace.adopt, timeout
-    )
+    environment = program_environment(workspace.root, NOT_INHERITED)
+    if shims:
+        environment["PATH"] = f"{shims}{os.pathsep}{environment['PATH']}"
+    return Process(argv, environment, cwd or workspace.root, workspace.adopt, timeout)
 
 
 def as_options(settings: Mapping[str, object]) -> list[str]:

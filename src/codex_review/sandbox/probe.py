@@ -15,6 +15,7 @@ from codex_review.errors import ReviewError
 from codex_review.sandbox import installation
 from codex_review.sandbox.environment import write_private_file
 from codex_review.sandbox.hidden import find_hidden
+from codex_review.sandbox.home import read_paths
 from codex_review.sandbox.log import log
 from codex_review.sandbox.profile import BUILT_IN, CodexSandbox
 from codex_review.sandbox.settings.codex import UserSettings
@@ -39,15 +40,22 @@ def probe_for_proofs(config: Config, workspace: Workspace) -> CodexSandbox:
     user = UserSettings()
     if config.yolo:
         return CodexSandbox("none", "", user)
+    opened = read_paths(config.read_paths)
     try:
         program = installation.find_codex(config)
     except ReviewError as missing:
-        return CodexSandbox("unavailable", "", user, hidden=find_hidden(workspace, user, []), obstacle=missing.cause)
-    hidden = find_hidden(workspace, user, [Path(program).resolve().parent])
-    ours = CodexSandbox("offline", program, user, f"review-{os.urandom(8).hex()}", hidden)
+        hidden = find_hidden(workspace, user, [], opened)
+        return CodexSandbox("unavailable", "", user, hidden=hidden, opened=opened, obstacle=missing.cause)
+    hidden = find_hidden(workspace, user, _parts_of(Path(program).resolve()), opened)
+    ours = CodexSandbox("offline", program, user, f"review-{os.urandom(8).hex()}", hidden, opened)
     sandbox = _first_that_holds(ours, workspace)
     log(workspace, "sandbox", f"{sandbox.description}. {sandbox.obstacle}")
     return sandbox
+
+
+def _parts_of(codex: Path) -> list[Path]:
+    """Its helpers, and the bubblewrap and ripgrep that come with it."""
+    return [codex.parent, *codex.parent.parent.glob("codex-*")]
 
 
 def _first_that_holds(ours: CodexSandbox, workspace: Workspace) -> CodexSandbox:
@@ -70,7 +78,7 @@ def _first_that_holds(ours: CodexSandbox, workspace: Workspace) -> CodexSandbox:
 
 def _candidates(ours: CodexSandbox) -> Iterator[CodexSandbox]:
     if platforms.takes_profiles(ours.user.windows_sandbox):
-        if platforms.has_posix_shell() and not ours.user.opens_proxy:
+        if platforms.has_private_loopback() and not ours.user.opens_proxy:
             yield replace(ours, kind="loopback")
         yield replace(ours, kind="offline")
         yield replace(ours, kind="read-only")

@@ -11,23 +11,25 @@ from codex_review import globs, platforms
 from codex_review.errors import ReviewError
 from codex_review.git.command import safe_directories
 from codex_review.model import commands
+from codex_review.model.sandbox import DESCRIPTIONS, HIDES_NOTHING, SandboxKind
 from codex_review.sandbox import installation, shell
 from codex_review.sandbox.environment import command_variables, private_folder, support_folder
 from codex_review.sandbox.process import Process
 from codex_review.sandbox.settings.codex import UserSettings
-from codex_review.sandbox.workspace import SandboxKind, Workspace
+from codex_review.sandbox.workspace import Workspace
 from codex_review.secrets.environment import credential_names
 from codex_review.text import as_sentence, one_line
 
 BUILT_IN = ":read-only"
 
-_DESCRIPTIONS = {
-    "loopback": "sandbox with a private loopback",
-    "offline": "sandbox with no network",
-    "read-only": "read-only sandbox with no lab",
-    "unavailable": "no sandbox, so no commands",
-    "none": "no sandbox (CODEX_YOLO)",
-}
+_ALLOW_NAMESPACES = (
+    "It needs user namespaces, which the user can allow. On Ubuntu 24.04: "
+    "`sudo apt install bubblewrap apparmor-profiles && "
+    "sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && "
+    "sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict`. "
+    "On a CI runner: `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0`. "
+    "Elsewhere, install bubblewrap and set user.max_user_namespaces above 0."
+)
 
 
 class CodexSandbox(Struct):
@@ -37,6 +39,7 @@ class CodexSandbox(Struct):
     # Codex merges profiles of one name, so ours has a name that no configuration file can know.
     profile: str = BUILT_IN
     hidden: Sequence[Path] = ()
+    opened: Sequence[Path] = ()
     obstacle: str = ""
     # What a command could do that it must not, if that is the obstacle.
     leak: str = ""
@@ -48,8 +51,8 @@ class CodexSandbox(Struct):
     @property
     def description(self) -> str:
         if self.kind == "read-only" and self.profile == BUILT_IN:
-            return f"{_DESCRIPTIONS[self.kind]}, in which secret files can be read"
-        return _DESCRIPTIONS[self.kind]
+            return HIDES_NOTHING
+        return DESCRIPTIONS[self.kind]
 
     @property
     def fault(self) -> ReviewError | None:
@@ -149,10 +152,10 @@ def _entries(access: Mapping[Path, str]) -> dict[str, object]:
 
 
 def _no_sandbox(said: str) -> ReviewError:
+    recipe = _ALLOW_NAMESPACES if re.search("bwrap|bubblewrap|namespace", said) else "It needs a working Codex."
     return ReviewError(
         f"Codex's sandbox cannot start here: {as_sentence(one_line(said))}",
-        "It needs Codex. On Linux, install bubblewrap and allow unprivileged user namespaces; "
-        f"`{commands.DOCTOR}` checks it. "
+        f"{recipe} `{commands.DOCTOR}` checks it. "
         "In a container that is a sandbox itself, the user can set CODEX_YOLO=true in the environment.",
     )
 

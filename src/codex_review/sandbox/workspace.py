@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
+from codex_review.model.sandbox import SandboxKind
 from codex_review.sandbox.process import Process
-
-SandboxKind = Literal["loopback", "offline", "read-only", "unavailable", "none"]
 
 
 class Workspace(Struct):
@@ -31,6 +30,17 @@ class Workspace(Struct):
     sandbox: "Sandbox | None" = None
     # A directory that all of a command's workspaces share, and that none of their commands may read.
     private: Path | None = None
+    known_secrets: Callable[[], frozenset[str]] = frozenset
+
+    @property
+    def shared_folder(self) -> Path:
+        """Holds the scratch directory, and what the lab's copies are made from."""
+        return self.private.parent if self.private else self.scratch
+
+    @property
+    def start_folder(self) -> Path:
+        """Where Codex is started. It is empty, and the same in each round."""
+        return self.shared_folder / "start"
 
 
 class Sandbox(Protocol):
@@ -41,6 +51,8 @@ class Sandbox(Protocol):
     obstacle: str
     # The paths that no reviewer may read.
     hidden: Sequence[Path]
+    # What the user has opened to the reviewer beside the repository.
+    opened: Sequence[Path]
 
     @property
     def can_prove(self) -> bool:

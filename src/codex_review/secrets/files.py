@@ -56,7 +56,7 @@ def has_secret_name(path: str) -> bool:
         return False
     if "." in name and extension(name) in _KEY_ENDINGS:
         return True
-    if _is_template_name(name):
+    if is_template_name(name):
         return False
     if name in _NAMES or name.endswith(".kubeconfig") or _is_dotenv(name):
         return True
@@ -78,7 +78,7 @@ def suspect_paths(folder: str, names: list[str]) -> list[str]:
 def _has_suspect_name(path: str) -> bool:
     name = file_name(path)
     if any(hint in name for hint in _HINTS) or _is_in_secrets_folder(path):
-        return has_secret_name(path) or not (_is_never_secret(path) or _is_template_name(name))
+        return has_secret_name(path) or not (_is_never_secret(path) or is_template_name(name))
     return has_secret_name(path)
 
 
@@ -131,7 +131,7 @@ def _is_never_secret(path: str) -> bool:
     return is_hand_written(_original_name(path)) or path.endswith(".codex-review/config.env")
 
 
-def _is_template_name(name: str) -> bool:
+def is_template_name(name: str) -> bool:
     """`.env.example` and `secrets-sample.yaml`, but not `sample-shop.env`."""
     return not _TEMPLATE_WORDS.isdisjoint(name.replace("_", ".").replace("-", ".").split(".")[-2:])
 

@@ -18,15 +18,27 @@ _IN_HOME = """
     .databrickscfg .dbt/profiles.yml .snowflake .kaggle .huggingface/token .fly/config.yml .wrangler/config
     .sentryclirc .password-store .pki .env .secrets .gemini/oauth_creds.json .claude.json .claude.json.backup
     .bash_history .zsh_history .python_history .psql_history .mysql_history .node_repl_history .mozilla .thunderbird
+    .Trash
 """
 _IN_CONFIG = """
     gh hub glab-cli gcloud git/credentials doctl hcloud op rclone sops stripe netlify configstore github-copilot
     containers/auth.json helm/registry composer/auth.json pypoetry/auth.toml google-chrome chromium BraveSoftware
 """
-_IN_DATA = "keyrings kwalletd python_keyring uv/credentials gem/credentials com.vercel.cli fish/fish_history"
-_IN_CODEX = "auth.json .credentials.json .env secrets config.toml shell_snapshots history.jsonl sessions"
-_IN_CLAUDE = ".credentials.json .claude.json settings.json backups shell-snapshots history.jsonl"
-_IN_MAC_LIBRARY = ("Keychains", "Cookies", "Safari", "Preferences/netlify")
+_IN_DATA = "keyrings kwalletd python_keyring uv/credentials gem/credentials com.vercel.cli fish/fish_history Trash"
+_IN_CODEX = (
+    "auth.json .credentials.json .env secrets config.toml shell_snapshots history.jsonl sessions archived_sessions"
+)
+_IN_CLAUDE = ".credentials.json .claude.json settings.json backups shell-snapshots history.jsonl projects file-history"
+_IN_MAC_LIBRARY = (
+    "Keychains",
+    "Cookies",
+    "Safari",
+    "Preferences/netlify",
+    "Mail",
+    "Messages",
+    "Mobile Documents",
+    "CloudStorage",
+)
 _IN_MAC_SUPPORT = ("Google/Chrome", "Firefox", "BraveSoftware", "com.vercel.cli", "pypoetry/auth.toml", "sops", "doctl")
 _IN_ROAMING = (
     "GitHub CLI",

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from codex_review.git.location import find
 from codex_review.secrets.detection import credential_spans
 from codex_review.secrets.environment import has_credential_name, is_credential_variable
 from codex_review.secrets.escapes import through_escapes
 from codex_review.secrets.files import read_start, text_of
 from codex_review.secrets.names import Certainty, certainty_of
-from codex_review.secrets.places import secret_files
 from codex_review.secrets.randomness import looks_generated
 from codex_review.secrets.records import settings
 from codex_review.secrets.syntax import Span, Syntax, is_hand_written, is_in_string_or_comment, line_before, syntax_of
@@ -35,6 +33,10 @@ def values_in_environment(environ: Mapping[str, str]) -> frozenset[str]:
 
 @cache
 def values_in_repository(root: Path) -> frozenset[str]:
+    # The filter of the reviewer's output starts for every command, and has no repository.
+    from codex_review.git.location import find
+    from codex_review.secrets.places import secret_files
+
     values: set[str] = set()
     for file in secret_files(root):
         values.update(_in_secret_file(text_of(read_start(file, _FILE_BYTES)), file.name))

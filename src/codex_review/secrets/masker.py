@@ -62,6 +62,13 @@ class Masker:
         pairs = zip(text.split("\n"), masked.split("\n"), strict=True)
         return {number: after for number, (before, after) in enumerate(pairs, 1) if before != after}
 
+    def known_values(self) -> frozenset[str]:
+        """Those that it masks in any file."""
+        return self._known | self._random
+
+    def learn(self, values: Iterable[str]) -> None:
+        self._known |= frozenset(values)
+
     @cached_property
     def _known(self) -> frozenset[str]:
         values = values_in_environment(os.environ)

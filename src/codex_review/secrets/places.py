@@ -29,6 +29,13 @@ def secret_files(root: Path) -> list[Path]:
         return list(_search(root.resolve()).files)
 
 
+def folders_named(name: str, root: Path) -> list[str]:
+    """The folders under `root` that have a folder of this name, each relative to it."""
+    with _lock:
+        folders = _search(root.resolve()).file_counts
+    return [folder.removesuffix(f"{name}/") for folder in folders if f"/{folder}".endswith(f"/{name}/")]
+
+
 def max_characters(platform: str) -> int:
     return 12_000 if platform == "win32" else 48_000
 

@@ -21,6 +21,7 @@ def differences(found: Coverage) -> list[str]:
             lines[-1] += " (its approved change met a conflict, and no approval covers the resolution)"
     lines += [f"not as approved in HEAD, which was committed since: {file_name(c.path)}" for c in found.miscommitted]
     lines += [f"unreviewed work in another repository: {file_name(path)}" for path in found.nested]
+    lines += map(wording.as_a_secret, found.secrets)
     lines += map(wording.as_a_blocker, found.blockers)
     if found.is_inexact:
         older = [credit.approval for credit in found.credits if credit.older_base]
@@ -31,7 +32,8 @@ def differences(found: Coverage) -> list[str]:
 def coverage_lines(checked: Checked) -> list[str]:
     found = checked.coverage
     if checked.action is None:
-        lines = [f"APPROVED: {_vouched_range(found)}", *_approval_lines(checked)]
+        weaker = ", after a weaker review" if wording.has_a_weaker_review(found.credits) else ""
+        lines = [f"APPROVED: {_vouched_range(found)}{weaker}", *_approval_lines(checked)]
         if not found.is_committed:
             lines.append(f"HEAD is not what was approved. Commit the work before you push: `{commands.CHECK} HEAD`.")
         lines += [f"From the note on {commit[:12]}, which anyone who can push could write." for commit in _notes(found)]
@@ -70,7 +72,8 @@ def approvals_data(found: Coverage) -> list[Data]:
 
 
 def _approval_data(credit: Credit) -> Data:
-    return pick(credit.approval, "kind", "task", "at", "reviewer", "model", "reason") | {
+    return pick(credit.approval, "kind", "task", "at", "reviewer", "model", "sandbox", "reason") | {
+        "weaker": bool(wording.weakness(credit.approval.sandbox)),
         "scope": scope_data(credit.approval.change),
         "waivers": [finding_data(finding) for finding in credit.caveats if finding.status == "waived"],
         "open": [finding_data(finding) for finding in credit.caveats if finding.status == "open"],
@@ -114,6 +117,8 @@ def _why_not(found: Coverage) -> str:
     start = found.point.target or "where the task began"
     if found.is_empty:
         return f"no code approval covers {what}, which adds nothing to {start}."
+    if found.secrets and not found.uncovered:
+        return f"a push of {what} would publish what the user has not accepted:"
     if not found.credits:
         return f"no code approval covers {what}, which differs from {start} ({found.point.commit[:12] or 'no commit'}):"
     if found.uncovered:

@@ -39,7 +39,11 @@ _FOR_AN_AGENT: dict[Kind, str] = {
     "read report": "Nothing blocks. `{report}` prints this review as Markdown.",
     "review": "To have it reviewed, run {first}{send}{options}",
     "review edits": "The approval does not cover the edits made during the round. Run {first}{send}",
-    "commit": "The approved work is in the working tree, not in the commit. Commit all of it: git add -A && git commit",
+    "commit": "The approved work is in the working tree, not in the commit. Commit all of it: {detail}",
+    "remove secret": "Keep the secrets out of every commit: a later one that deletes them is not enough. {detail}"
+    f"If the user wants them published, they can accept that: {commands.ACCEPT}",
+    "ask to accept": "The user's settings keep that from every reviewer. Ask them to narrow the rule, or to check it "
+    f"themselves and accept it: {commands.ACCEPT}",
     "check out": f"Check out {{quoted}} and run `{commands.CHECK}` there. It names the next command.",
     "settle nested": "Commit that work in its own repository, or have git ignore it. "
     f"Then run `{commands.CHECK}` again.",

@@ -10,7 +10,7 @@ from codex_review.commands.reporting import Listed, Report
 from codex_review.findings.standing import Standing
 from codex_review.model.finding import Finding
 from codex_review.text import printable
-from codex_review.views.wording import failed_passes
+from codex_review.views.wording import failed_passes, weakness
 
 _RULES = {
     "critical": ("error", "Must not ship: a wrong result, lost data, a broken access check or a crash."),
@@ -36,7 +36,11 @@ def sarif(report: Report, any_file: str) -> dict[str, object]:
     if report.cycle.failure:
         failures.append(f"The last attempt at a {report.cycle.failure.phase} round failed.")
     lost = [{"message": {"text": _message(line)}} for line in failures]
-    invocation = {"executionSuccessful": not lost, "toolExecutionNotifications": lost}
+    sandboxes = [credit.approval.sandbox for credit in report.credits] + [
+        done.sandbox for done in report.cycle.rounds[-1:]
+    ]
+    weaker = [{"message": {"text": f"This was {text}."}} for text in dict.fromkeys(map(weakness, sandboxes)) if text]
+    invocation = {"executionSuccessful": not lost, "toolExecutionNotifications": lost + weaker}
     driver = {"name": "codex-review", "version": __version__, "rules": rules}
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

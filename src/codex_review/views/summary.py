@@ -31,6 +31,8 @@ def headline(report: Report) -> str:
         parts.append(f"with {count(waivers, 'waiver')}")
     if "accepted" in kinds:
         parts.append("in part without review")
+    if wording.has_a_weaker_review(report.credits):
+        parts.append("after a weaker review")
     return ", ".join(parts)
 
 
@@ -108,6 +110,7 @@ def limits(report: Report) -> list[str]:
     for approval in approvals:
         if approval.kind == "accepted":
             lines.append(f"Accepted without review: {wording.files_of(approval)}. Reason: {one_line(approval.reason)}")
+    lines += [f"Approved in {weaker}" for each in approvals if (weaker := wording.weakness(each.sandbox))]
     if any(credit.older_base for credit in report.credits):
         lines.append(
             f"Approved on an older base: no reviewer has seen it on this one. {commands.CHECK} --exact refuses it."

@@ -1,12 +1,14 @@
 """How a finding, an approval and a round are put into words. All of it is plain text, which every view shares."""
 
 from codex_review.approvals.credits import Credit
+from codex_review.approvals.secret_files import SecretFile
 from codex_review.findings.standing import Standing
 from codex_review.model.approval import Approval
 from codex_review.model.change import Names, ReviewedChange
 from codex_review.model.finding import Event, Finding
 from codex_review.model.proof import Run
 from codex_review.model.record import Round
+from codex_review.model.sandbox import WITHOUT_A_LAB
 from codex_review.model.session import Tokens
 from codex_review.text import clip, count, file_name, inert, one_line, some
 
@@ -192,6 +194,23 @@ def decided(event: Event) -> str:
 # An approval.
 
 
+def as_a_secret(secret: SecretFile) -> str:
+    where = f", in commit {secret.commit[:12]}" if secret.commit else ""
+    since = "" if secret.is_present else ", though changed or removed since"
+    return f"a new file of secrets: {file_name(secret.path)}{where}{since}"
+
+
+def weakness(sandbox: str) -> str:
+    """What a review in this sandbox had to do without, if anything."""
+    if sandbox not in WITHOUT_A_LAB:
+        return ""
+    return f"a weaker review: the reviewer could run no test or proof ({sandbox})"
+
+
+def has_a_weaker_review(credits: list[Credit]) -> bool:
+    return any(weakness(credit.approval.sandbox) for credit in credits)
+
+
 def origin(credit: Credit) -> str:
     """Who gave it, for what, and when."""
     approval = credit.approval
@@ -291,6 +310,8 @@ def reviewer_line(done: Round) -> str:
         return f"Reviewer: {done.reviewer} (the stored answer to an identical request)"
     known = [one_line(done.model, 80), spending(done.seconds, done.tokens)]
     line = f"Reviewer: {done.reviewer} ({', '.join(filter(None, known))})"
+    if weaker := weakness(done.sandbox):
+        return f"{line}; {weaker}"
     return f"{line}; sandbox: {done.sandbox}" if done.sandbox else line
 
 
@@ -361,6 +382,8 @@ def _listed(lists: dict[str, Names]) -> list[str]:
 
 def _qualifiers(credit: Credit) -> list[str]:
     qualifiers = ["on an older base"] if credit.older_base else []
+    if weaker := weakness(credit.approval.sandbox):
+        qualifiers.append(f"in {weaker}")
     tasks = dict.fromkeys(f"'{one_line(approval.task, 80)}'" for approval in credit.includes)
     if tasks:
         qualifiers.append(f"with the earlier work of {some(list(tasks))}")

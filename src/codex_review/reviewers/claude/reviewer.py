@@ -2,6 +2,7 @@
 
 import threading
 import uuid
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -22,14 +23,21 @@ from codex_review.sandbox.settings.claude import Connection, read_connection
 from codex_review.sandbox.workspace import Sandbox, Workspace
 
 # No CLAUDE.md, skills, hooks, MCP servers or settings, whether the user's or the repository's.
-_ISOLATED = ("--safe-mode", "--restricted", "--strict-mcp-config", "--permission-mode", "dontAsk")
+# `--safe-mode` would turn off our own hook too.
+_ISOLATED = (
+    *("--restricted", "--strict-mcp-config", "--setting-sources", "", "--disable-slash-commands"),
+    *("--permission-mode", "dontAsk"),
+)
 # The other vendor's keys, and the session of the Claude that is the author.
 _NOT_INHERITED = (
     *("OPENAI_", "CODEX_API_KEY", "CLAUDECODE", "CLAUDE_PID", "CLAUDE_ENV_FILE"),
     *("CLAUDE_CODE_SESSION_", "CLAUDE_CODE_MESSAGING_"),
+    # These turn hooks off.
+    *("CLAUDE_CODE_SAFE_MODE", "CLAUDE_CODE_SIMPLE"),
 )
 _SWITCHES = {
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
     # `@path` in a diff would attach that file to the prompt.
     "CLAUDE_CODE_DISABLE_FILE_MENTIONS": "1",
     # Such a read would pass the wrapper by.
@@ -39,12 +47,17 @@ _EFFORTS = {"none": "low", "minimal": "low", "ultra": "max"}
 _READS = "Read and search anything in the repository. You cannot write to it, and secret files are hidden from you."
 
 
+class _HooksOff(ReviewError):
+    """Claude must start again, without the tools whose output a hook masks."""
+
+
 class Claude:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._program = find_claude(config)
         self._preparing = threading.Lock()
         self._sandbox: Sandbox | None = None
+        self._has_hooks = True
 
     @property
     def abilities(self) -> str:
@@ -79,6 +92,9 @@ class Claude:
         if workspace.instructions and self.takes_instructions(session):
             session.instructed = True
         turn, stderr = self._run(prompt, schema, session, workspace, resume=session.briefed)
+        if isinstance(turn.failure, _HooksOff):
+            self._has_hooks = False
+            turn, stderr = self._run(prompt, schema, session, workspace, resume=session.briefed)
         if "is already in use" in stderr:  # A failed first attempt created it.
             turn, _ = self._run(prompt, schema, session, workspace, resume=True)
         return turn
@@ -98,12 +114,16 @@ class Claude:
         environment = self._environment(sandbox, workspace, connection)
         listener = Listener(Turn(session), workspace)
         log(workspace, "session", session.id)
+        mark, needs_hooks = tools.hook_mark(workspace), self._has_hooks
+        mark.unlink(missing_ok=True)
         with Process(command, environment, workspace.root, workspace.adopt, self._config.timeout) as process:
             process.send(prompt.encode(), last=True)
             show(workspace, "thinking")
             try:
                 for line in process.lines():
                     listener.hear(line)
+                    if needs_hooks and listener.has_started and not mark.exists():
+                        raise _HooksOff("A policy has turned Claude Code's hooks off.", "")
             except ReviewError as error:
                 listener.turn.failure = error
         if not listener.finished and not listener.turn.failure:
@@ -113,9 +133,12 @@ class Claude:
 
     def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> list[str]:
         chosen = connection.settings | {"permissions": tools.permissions(sandbox, workspace)}
+        chosen["hooks"] = tools.hooks(sandbox, workspace)
         path = write_private_file(workspace, "settings.json", msgspec.json.encode(chosen))
-        options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace)]
-        return [*options, "--add-dir", str(workspace.cycle_directory), "--add-dir", str(workspace.scratch)]
+        options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace, self._has_hooks)]
+        for folder in (workspace.cycle_directory, workspace.scratch, *filter(Path.is_dir, sandbox.opened)):
+            options += ["--add-dir", str(folder)]
+        return options
 
     def _choices(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> list[str]:
         config = self._config

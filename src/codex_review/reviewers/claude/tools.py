@@ -14,13 +14,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from codex_review import platforms
-from codex_review.sandbox.environment import private_folder, support_folder, write_private_file, write_support_file
+from codex_review.sandbox.environment import (
+    private_folder,
+    python_command,
+    support_folder,
+    write_private_file,
+    write_script,
+)
+from codex_review.sandbox.output.install import install_filter, write_settings
 from codex_review.sandbox.workspace import Sandbox, Workspace
 from codex_review.secrets.environment import credential_names
 
 SCRIPT_RUNNER = "sandboxed"
 
-_READING = "Read,Grep,Glob"
 # Claude Code's command begins by loading the user's aliases and PATH, which would replace the lab's.
 # The variables are named one by one, because the user's start-up files have added theirs by now.
 _WRAPPER = """#!/bin/sh
@@ -28,20 +34,34 @@ case $2 in "source "*shell-snapshots*) set -- "$1" "true ${{2#source }}" ;; esac
 exec env -i {variables} {shell} "$PWD" "$2"
 """
 _SHELL = ("bash", "--norc", "-c", 'cd "$0" && eval "$1"')
-_RUNNER = '#!/bin/sh\nexec bash --norc -c "$(cat)"\n'
+_RUNNER = 'exec bash --norc -c "$(cat)"'
 
 
 def has_shell(sandbox: Sandbox, workspace: Workspace) -> bool:
     if not platforms.has_posix_shell():
         return False
-    readable = (workspace.root, workspace.cycle_directory)
+    readable = (workspace.root, workspace.cycle_directory, *sandbox.opened)
     return sandbox.can_prove or not any(path.is_relative_to(top) for path in sandbox.hidden for top in readable)
 
 
-def names(sandbox: Sandbox, workspace: Workspace) -> str:
+def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
+    """Only a hook can mask what Read and Grep return."""
+    tools = ["Read", "Grep", "Glob"] if has_hooks else ["Glob"]
     if has_shell(sandbox, workspace):
-        return f"{_READING},Bash"
-    return _READING
+        tools.append("Bash")
+    return ",".join(tools)
+
+
+def hooks(sandbox: Sandbox, workspace: Workspace) -> dict[str, object]:
+    program, *arguments = python_command("codex_review.reviewers.claude.output_hook")
+    arguments += [str(write_settings(workspace, sandbox.hidden)), str(hook_mark(workspace))]
+    hook = {"type": "command", "command": program, "args": arguments}
+    return {"SessionStart": [{"hooks": [hook]}], "PostToolUse": [{"matcher": "Read|Grep", "hooks": [hook]}]}
+
+
+def hook_mark(workspace: Workspace) -> Path:
+    """It appears when a session starts, unless a policy has turned hooks off."""
+    return support_folder(workspace) / "hooks-run"
 
 
 def permissions(sandbox: Sandbox, workspace: Workspace) -> dict[str, list[str]]:
@@ -64,10 +84,11 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
         return {}
     shell = list(_SHELL)
     if sandbox.can_prove:
-        runner = write_support_file(support_folder(workspace) / "bin" / SCRIPT_RUNNER, _RUNNER, 0o700)
+        runner = write_script(support_folder(workspace) / "bin" / SCRIPT_RUNNER, _RUNNER)
         search_path = workspace.variables.get("PATH") or environment["PATH"]
         variables = workspace.variables | {"PATH": f"{runner.parent}{os.pathsep}{search_path}"}
         shell = sandbox.command(_SHELL, workspace.root, replace(workspace, variables=variables))
+    shell.insert(0, str(install_filter(workspace, sandbox.hidden)))
     withheld = credential_names(environment)
     passed = [name for name in environment if name not in withheld and _is_plain_variable(name)]
     assignments = " ".join(f'{name}="${name}"' for name in passed)

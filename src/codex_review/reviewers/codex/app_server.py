@@ -10,9 +10,9 @@ from codex_review import __version__
 from codex_review.sandbox.process import Process
 
 
-def create_thread(server: Process, root: Path, first_message: str) -> str:
+def create_thread(server: Process, folder: Path, first_message: str) -> str:
     _call(server, "initialize", {"clientInfo": {"name": "codex-review", "version": __version__}})
-    started = _call(server, "thread/start", {"cwd": str(root)}, first=b'{"method":"initialized"}\n')
+    started = _call(server, "thread/start", {"cwd": str(folder)}, first=b'{"method":"initialized"}\n')
     thread: str = started["thread"]["id"]
     message = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": first_message}]}
     _call(server, "thread/inject_items", {"threadId": thread, "items": [message]})

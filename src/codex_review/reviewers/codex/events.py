@@ -127,6 +127,8 @@ class Listener:
         log(self._workspace, "warning", message)
         if "`permission_profile` is disallowed" in message:
             raise not_confined("get an administrator's permission profile in place of ours")
+        if "Code Mode is unavailable" in message:
+            raise failures.no_code_mode(self._workspace.mask(message))
         if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", message):
             self._turn.model = rerouted[1]
 

@@ -5,6 +5,7 @@ import re
 from codex_review.errors import ReviewError
 from codex_review.model import commands
 from codex_review.reviewers.protocol import InstructionsRefused, SessionLost
+from codex_review.sandbox.installation import INSTALL
 from codex_review.sandbox.process import RETRY
 from codex_review.text import one_line
 
@@ -16,10 +17,19 @@ _WAYS_OUT = (
     "Ask the user: wait and run the same command again; add `--reviewer claude` to it; "
     f"or, in a cycle, give up with `{commands.STOP}`."
 )
+_OTHER_MODEL = (
+    "Have the user correct --model, or CODEX_MODEL in .codex-review/config.env, or, if neither is set, `model` in "
+    "Codex's config.toml"
+)
+# What the service keeps of a session cannot be read any more, or cannot be shortened.
+_DEAD_SESSION = (
+    r"(?i)invalid_encrypted_content|encrypted content.{0,200}could not be (verified|decrypted)|remote compact"
+)
 _REFUSAL = (
     r"flagged (for|as)|invalid[ _]prompt|cyber_policy|limited access to this content|content (management )?policy"
 )
-_KNOWN = (
+# A new session would meet these too.
+_ACCOUNT = (
     (r"usage limit", "Codex's usage limit is reached.", _WAYS_OUT),
     (
         r"quota exceeded|insufficient_quota|out of credits|spend(ing)? (cap|limit)|upgrade to (plus|pro)"
@@ -34,15 +44,28 @@ _KNOWN = (
         f"Have the user run `codex login` (or set the provider's key), then {RETRY}.",
     ),
     (r"status:? 429|rate limit", "The service is rate limiting Codex.", f"Wait a minute, then {RETRY}."),
+)
+_KNOWN = (
     (
         r"high demand|at capacity|status:? 5\d\d",
         "The model service has a fault or is overloaded.",
         f"Wait a few minutes, then {RETRY}.",
     ),
+    (r"requires a newer version of codex", "The model needs a newer Codex.", INSTALL),
+    (
+        r"unknown configuration field.*(-c|--config)",
+        "This Codex no longer has a setting that codex-review gives it.",
+        f"Have the user upgrade codex-review, or set CODEX_BIN to an older Codex, then {RETRY}.",
+    ),
+    (
+        r"not supported when using codex with a chatgpt account",
+        "A ChatGPT login cannot use this model.",
+        f"{_OTHER_MODEL}, then {RETRY}.",
+    ),
     (
         r"model_not_found|\bmodel\b.{0,80}(does not exist|not found|not supported)|(unknown|invalid) model",
         "The service does not offer this model.",
-        f"Correct or remove CODEX_MODEL in .codex-review/config.env, then {RETRY}.",
+        f"{_OTHER_MODEL}, then {RETRY}.",
     ),
     (
         r"stream disconnected|connection failed",
@@ -81,15 +104,25 @@ def classify(said: str, session_id: str) -> ReviewError:
             f"The Codex session is too full to go on. {quoted}",
             "Run the same command again, or with less of the work if it happens twice.",
         )
-    for pattern, cause, fix in _KNOWN:
+    is_dead = re.search(_DEAD_SESSION, said)
+    for pattern, cause, fix in _ACCOUNT if is_dead else _ACCOUNT + _KNOWN:
         if re.search(pattern, said, re.IGNORECASE):
             return ReviewError(f"{cause} {quoted}", fix)
+    if is_dead:
+        return SessionLost(f"The model service cannot go on with the Codex session. {quoted}", _OTHER_SESSION)
     return ReviewError(f"Codex failed. {quoted}", f"Run `{commands.DOCTOR}`, then {RETRY}.")
 
 
 def unknown_session(session_id: str) -> SessionLost:
     return SessionLost(
         f"Codex does not know the session {session_id}: it is deleted, archived or damaged.", _OTHER_SESSION
+    )
+
+
+def no_code_mode(said: str) -> ReviewError:
+    return ReviewError(
+        f"Codex can run no command, because its installation lacks codex-code-mode-host. {one_line(said, 400)}",
+        f"Codex must be installed again. {INSTALL}",
     )
 
 

@@ -1,6 +1,7 @@
 """The settings that cut a Codex installation off from everything but the review."""
 
 import re
+from collections.abc import Iterable
 
 import msgspec
 
@@ -38,7 +39,7 @@ _ALWAYS: dict[str, object] = {
     "tools.experimental_request_user_input.enabled": False,
 }
 # Codex stops at a key that it does not know.
-_SINCE_0_173: dict[str, object] = {
+_SINCE_0_160_1: dict[str, object] = {
     "agents.enabled": False,
     "features.view_image": False,
     "features.sleep_tool": False,
@@ -50,15 +51,19 @@ class _Server(msgspec.Struct):
     name: str
 
 
+def without_servers(names: Iterable[str]) -> dict[str, object]:
+    return {"mcp_servers": {name: {"enabled": False} for name in names}}
+
+
 def for_installation(version: tuple[int, ...], servers: Process, workspace: Workspace) -> dict[str, object]:
     """`servers` is a running `codex mcp list --json`: each has to be turned off by its name."""
     try:
         listed = msgspec.json.decode(servers.output(), type=list[_Server])
     except msgspec.MsgspecError:
         raise failures.classify(workspace.mask(servers.stderr) or "it cannot list its MCP servers", "") from None
-    switches = NO_EXTENSIONS | _ALWAYS | {"mcp_servers": {server.name: {"enabled": False} for server in listed}}
-    if version >= (0, 173):
-        return switches | _SINCE_0_173
+    switches = NO_EXTENSIONS | _ALWAYS | without_servers(server.name for server in listed)
+    if version >= (0, 160, 1):
+        return switches | _SINCE_0_160_1
     return switches
 
 

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
+from codex_review import platforms
 from codex_review.errors import ReviewError
 from codex_review.git import location
+from codex_review.secrets.places import folders_named
 from codex_review.text import decode
 
 # How Claude Code reaches its model. `--restricted` would drop these with the rest.
@@ -19,11 +21,17 @@ _CONNECTION = (
     *("forceLoginMethod", "forceLoginOrgUUID", "model", "modelOverrides"),
 )
 
-SHARED_FILE = ".claude/settings.json"
+PROJECT_FILES = (".claude/settings.json", ".claude/settings.local.json")
 
 
 def home() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude").absolute()
+
+
+def policy_files() -> list[Path]:
+    """An administrator's settings."""
+    folder = platforms.claude_policy_folder()
+    return [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
 
 
 class Connection(Struct):
@@ -56,6 +64,7 @@ class _Permissions(Struct):
 
 class _Filesystem(Struct, rename="camel"):
     deny_read: list[str] = []
+    allow_read: list[str] = []
 
 
 class _Sandbox(Struct):
@@ -67,26 +76,54 @@ class _Denials(Struct):
     sandbox: _Sandbox = field(default_factory=_Sandbox)
 
 
-def denied(root: Path, shared: bytes | None = None) -> Iterator[Path]:
-    """The paths and globs that the user's settings and the project's keep Claude from reading.
+class Denial(Struct, frozen=True):
+    # A path or a glob.
+    pattern: Path
+    # What the same file allows again inside it.
+    allowed: tuple[Path, ...] = ()
 
-    `shared` is content to take in place of the project's `SHARED_FILE`.
+
+def starts(root: Path) -> set[str]:
+    """The folders of the repository in which Claude Code may have been started, as far as that makes a difference."""
+    folders = {folder for checkout in location.checkouts(root) for folder in folders_named(".claude", checkout)}
+    if Path.cwd().is_relative_to(root):
+        folders.add(Path.cwd().relative_to(root).as_posix())
+    return folders
+
+
+def denials(root: Path, folders: Collection[str], contents: Mapping[str, bytes] | None = None) -> Iterator[Denial]:
+    """What Claude may not read if it was started in the root, in one of its `folders`, or above it.
+
+    Nothing tells which it was, so all count. `contents` are taken in place of the project's files of those names.
     """
-    sources = {home() / "settings.json": home()}
-    for checkout in location.checkouts(root):
-        sources[checkout / SHARED_FILE] = root
-        sources[checkout / ".claude/settings.local.json"] = root
-    for path, anchor in sources.items():
-        try:
-            text = decode(shared, str(path)) if shared and path == root / SHARED_FILE else _read(path)
-            denials = msgspec.json.decode(text, type=_Denials)
-        except (msgspec.MsgspecError, ReviewError, OSError):
-            continue  # Claude Code ignores such a file too.
-        for rule in denials.permissions.deny:
-            if read := re.fullmatch(r"Read\((.+)\)", rule.strip()):
-                yield _rule_path(read[1], anchor, root)
-        for place in denials.sandbox.filesystem.deny_read:
-            yield anchor / os.path.expanduser(re.sub("^//", "/", place))
+    replaced = {root / name: content for name, content in (contents or {}).items()}
+    above = [folder for folder in root.parents if folder != Path.home() and os.path.isdir(folder / ".claude")]
+    for start in {root, *above, *(root / folder for folder in folders), *(path.parents[1] for path in replaced)}:
+        for path in (home() / "settings.json", *policy_files()):
+            yield from _denials_in(path, None, path.parent, start)
+        # A worktree lacks the untracked settings of its main checkout.
+        twins = [start] if start in above else [top / start.relative_to(root) for top in location.checkouts(root)]
+        for path in (twin / name for twin in twins for name in PROJECT_FILES):
+            yield from _denials_in(path, replaced.get(path), start, start)
+
+
+def _denials_in(path: Path, content: bytes | None, anchor: Path, start: Path) -> Iterator[Denial]:
+    try:
+        text = _read(path) if content is None else decode(content, str(path))
+        settings = msgspec.json.decode(text, type=_Denials)
+    except (msgspec.MsgspecError, ReviewError, OSError):
+        return  # Claude Code ignores such a file too.
+    for rule in settings.permissions.deny:
+        if read := re.fullmatch(r"Read\((.+)\)", rule.strip()):
+            yield Denial(_rule_path(read[1], anchor, start))
+    filesystem = settings.sandbox.filesystem
+    allowed = tuple(_sandbox_path(place, anchor).resolve() for place in filesystem.allow_read)
+    for place in filesystem.deny_read:
+        yield Denial(_sandbox_path(place, anchor), allowed)
+
+
+def _sandbox_path(place: str, anchor: Path) -> Path:
+    return anchor / os.path.expanduser(re.sub("^//", "/", place))
 
 
 def _rule_path(pattern: str, anchor: Path, root: Path) -> Path:
@@ -95,11 +132,11 @@ def _rule_path(pattern: str, anchor: Path, root: Path) -> Path:
     if pattern.startswith("~/"):
         return Path.home() / pattern[2:]
     if pattern.startswith("/"):
-        return anchor / pattern[1:]
+        return Path(os.path.normpath(anchor / pattern[1:]))
     # As in .gitignore, a bare name matches at any depth.
-    if "/" not in pattern.removeprefix("./").removesuffix("/**").rstrip("/"):
+    if not pattern.startswith("../") and "/" not in pattern.removeprefix("./").removesuffix("/**").rstrip("/"):
         return root / "**" / pattern
-    return root / pattern
+    return Path(os.path.normpath(root / pattern))
 
 
 def _read(path: Path) -> str:

@@ -22,9 +22,8 @@ class UserSettings:
             self._tables = tomllib.loads((home() / "config.toml").read_text(encoding="utf-8-sig"))
 
     @property
-    def databases(self) -> Path:
-        named = self._tables.get("sqlite_home") or os.environ.get("CODEX_SQLITE_HOME") or "."
-        return home() / os.path.expanduser(str(named))
+    def mcp_servers(self) -> list[str]:
+        return list(_table(self._tables, "mcp_servers"))
 
     @property
     def windows_sandbox(self) -> str:

@@ -45,6 +45,7 @@ def _about_the_cycle(call: Call, session: str) -> Iterator[str]:
     continued = cycle if call.name in ("plan", "code") else None
     yield from _raised_limit(call, config, continued)
     yield from _other_vendor(call, config, continued)
+    yield from _other_settings(call, config)
     if call.name not in ("init", "state reset"):
         return
     paths = call.paths()
@@ -88,6 +89,18 @@ def _other_vendor(call: Call, config: Config, cycle: Cycle | None) -> Iterator[s
         names = [name.strip().lower() for name in value.split(",")]
         if names != present[: len(names)]:
             yield f"Change the reviewer from {','.join(present)} to {one_line(value, 40)}, which is sent the work."
+
+
+def _other_settings(call: Call, config: Config) -> Iterator[str]:
+    models = _asked_for(call, "--model", "CODEX_MODEL") + _asked_for(call, "", "CODEX_CLAUDE_MODEL")
+    for model in models:
+        if model not in (config.model, config.claude_model):
+            yield f"Have the model {one_line(model, 60)} review, for this call."
+    for effort in _asked_for(call, "--effort", "CODEX_REASONING_EFFORT"):
+        if effort.lower() != config.effort:
+            yield f"Change the reviewer's effort from {config.effort or 'its own'} to {one_line(effort, 40)}."
+    if paths := call.variables.get("CODEX_READ_PATHS"):
+        yield f"Let the reviewer read {one_line(paths, 300)} too."
 
 
 def _asked_for(call: Call, option: str, variable: str) -> list[str]:

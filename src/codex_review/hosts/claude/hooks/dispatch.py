@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
+from codex_review.hosts.claude import HOOKS_VARIABLE
 from codex_review.hosts.claude.hooks.event import Event, Reply, denial, question
 from codex_review.hosts.claude.hooks.triggers import TRIGGERS
 
@@ -12,6 +14,8 @@ from codex_review.hosts.claude.hooks.triggers import TRIGGERS
 def run_hook(name: str) -> int:
     """Always exits 0: to Claude Code, exit 2 would block and exit 1 would let a failed gate through."""
     event = _read_event()
+    if name == "session":
+        _leave_mark()
     if os.environ.get("CODEX_REVIEWER") == "1" or not _has_work(name, event):
         return 0
     reply: Reply | None
@@ -22,6 +26,13 @@ def run_hook(name: str) -> int:
     if reply:
         print(json.dumps(reply))
     return 0
+
+
+def _leave_mark() -> None:
+    """Claude Code runs this file of its own before each of the session's commands."""
+    if file := os.environ.get("CLAUDE_ENV_FILE"):
+        with suppress(OSError), open(file, "a", encoding="utf-8") as stream:
+            stream.write(f"export {HOOKS_VARIABLE}=1\n")
 
 
 def _read_event() -> Event:

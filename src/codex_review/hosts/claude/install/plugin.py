@@ -34,7 +34,7 @@ def fault() -> str | None:
     version = installed_version()
     if version is None:
         return None
-    if _numbers(version) < _numbers(__version__):
+    if version_numbers(version) < version_numbers(__version__):
         return f"The installed plugin ({version}) is older than this command ({__version__})."
     try:
         hooks = json.loads((home() / "plugin/hooks/hooks.json").read_bytes())["hooks"]
@@ -98,5 +98,5 @@ def installed_command(name: str) -> str:
     return found
 
 
-def _numbers(version: str) -> list[int]:
+def version_numbers(version: str) -> list[int]:
     return [int(part) for part in re.findall(r"\d+", version)[:3]]

@@ -1,0 +1,51 @@
+"""Where a project's installed dependencies lead outside it."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from codex_review.git.command import Git
+from codex_review.sandbox.home import entries, installation_of
+from codex_review.secrets.files import read_start
+
+_LINK_FOLDERS = ("node_modules", "vendor", "deps", "Pods", "bower_components")
+_EDITABLE = ("*.pth", "*.egg-link", "__editable__*.py")
+
+
+def linked_packages(root: Path) -> Iterator[Path]:
+    """Only from what git ignores: a link that a change brings must open nothing."""
+    for name in Git(root).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"):
+        path = root / name
+        if os.path.isfile(path / "pyvenv.cfg"):
+            yield from (path.resolve(), *_of_environment(path))
+        elif path.name in _LINK_FOLDERS:
+            yield from (path.resolve(), *_of_packages(path))
+    if environment := os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX"):
+        yield from _of_environment(Path(environment))
+
+
+def borrowed_objects(objects: Path) -> Iterator[Path]:
+    """The object folders of other repositories, after `git clone --shared` or `--reference`."""
+    for line in os.fsdecode(read_start(objects / "info/alternates")).splitlines():
+        if line and not line.startswith("#"):
+            yield (objects / line).resolve()
+
+
+def _of_environment(environment: Path) -> Iterator[Path]:
+    yield from installation_of(Path(os.path.realpath(environment / "bin/python")).parent)
+    for pattern in _EDITABLE:
+        for file in environment.glob(f"lib/*/site-packages/{pattern}"):
+            text = os.fsdecode(read_start(file))
+            for line, quoted in re.findall(r"""(?m)^(/.+?)\r?$|["'](/[^"'\n]+)["']""", text):
+                # A module is named without its ending.
+                yield from (Path(line or quoted).resolve(), Path(f"{line or quoted}.py"))
+
+
+def _of_packages(folder: Path) -> Iterator[Path]:
+    """npm's scopes and Composer's vendors are one folder deeper."""
+    for entry in entries(folder):
+        if entry.is_symlink():
+            yield Path(os.path.realpath(entry.path))
+        elif entry.name.startswith("@") or folder.name == "vendor":
+            yield from (Path(os.path.realpath(inner.path)) for inner in entries(Path(entry.path)) if inner.is_symlink())

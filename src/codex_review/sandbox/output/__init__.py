@@ -1,0 +1,1 @@
+"""Masking what the reviewer's commands print, before its program sees it."""

@@ -1,0 +1,27 @@
+"""Writing the filter's launcher, and what the filter must know."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+from codex_review.sandbox.environment import python_command, support_folder, write_script, write_support_file
+from codex_review.sandbox.output.digests import digests_of
+from codex_review.sandbox.workspace import Workspace
+
+
+def write_settings(workspace: Workspace, hidden: Sequence[Path]) -> Path:
+    root = workspace.root
+    settings = {
+        "root": str(root),
+        "start": str(workspace.start_folder),
+        "hidden": [path.relative_to(root).as_posix() for path in hidden if path.is_relative_to(root)],
+        "digests": digests_of(workspace.known_secrets()),
+    }
+    return write_support_file(support_folder(workspace) / "filter.json", json.dumps(settings))
+
+
+def install_filter(workspace: Workspace, hidden: Sequence[Path]) -> Path:
+    """Returns a program that runs its arguments as a command, and masks what that prints."""
+    command = [*python_command("codex_review.sandbox.output"), str(write_settings(workspace, hidden))]
+    return write_script(support_folder(workspace) / "filter", f'exec {shlex.join(command)} "$@"')
