@@ -26,6 +26,10 @@ class _BuiltInReview(Codex):
         # `--uncommitted` cannot be combined with a prompt.
         self._extra = {"developer_instructions": brief} | ({"review_model": config.model} if config.model else {})
 
+    def _folder(self, session: Session, workspace: Workspace) -> Path:
+        """It reviews the folder that it starts in."""
+        return workspace.root
+
     def _exec(self, schema: None, session: Session, workspace: Workspace) -> list[str]:
         *command, _prompt = super()._exec(schema, session, workspace)
         for key, value in self._extra.items():

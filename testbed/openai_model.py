@@ -79,12 +79,14 @@ def _items(reply, number, tools):
                 "content": content,
             }
     if reply.command:
-        yield _call(reply.command, tools) | {"call_id": f"call_{number}"}
+        yield _call(reply, tools) | {"call_id": f"call_{number}"}
 
 
-def _call(command, tools):
+def _call(reply, tools):
     """The default model is offered only `exec`, which takes JavaScript. Older ones call the shell directly."""
-    arguments = json.dumps({"cmd": command, "yield_time_ms": 30_000})
+    arguments = json.dumps(
+        {"cmd": reply.command, "yield_time_ms": 30_000} | ({"shell": reply.shell} if reply.shell else {})
+    )
     if "exec" not in tools:
         return {"type": "function_call", "name": "exec_command", "arguments": arguments}
     script = (

@@ -10,6 +10,8 @@ class Reply:
     answer: dict | None = None
     commentary: str | None = None
     command: str | None = None
+    # The shell that Codex is asked to run it in.
+    shell: str | None = None
     # A call of one of Claude Code's tools, as name and input.
     tool: tuple[str, dict] | None = None
     delay: float = 0
@@ -60,8 +62,8 @@ def send_back(*findings, delay=0, **rest):
     return Reply(answer=answer("CHANGES_REQUESTED", *findings, **rest), delay=delay)
 
 
-def run(command, delay=0):
-    return Reply(command=command, delay=delay)
+def run(command, delay=0, shell=None):
+    return Reply(command=command, delay=delay, shell=shell)
 
 
 def http_error(status, **error):

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path, PurePath
 
 WINDOWS = sys.platform == "win32"
+LINUX = sys.platform == "linux"
 MACOS = sys.platform == "darwin"
 
 # Where each npm package keeps the executable that its launcher starts.
@@ -129,7 +130,7 @@ def has_posix_shell(windows: bool = WINDOWS) -> bool:
     return not windows
 
 
-def has_private_loopback(system: str = sys.platform) -> bool:
+def has_private_loopback(system: str) -> bool:
     """On macOS the only setting that lets a server start, `allow_local_binding`, opens the user's own services too."""
     return system == "linux"
 

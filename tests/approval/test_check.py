@@ -35,7 +35,7 @@ def test_an_untracked_env_does_not_fail_it_but_an_unreviewed_one_in_a_commit_doe
     cycle.commit()
     assert "added: .env" in cycle.review("check", "HEAD").out
     cycle.write(".env", "A=1")
-    cycle.review("check", cycle.commit()).ok()
+    assert "a new file of secrets: .env" in cycle.review("check", cycle.commit()).out
 
 
 def test_setting_state_and_writing_verdict_files_cannot_make_it_pass(cycle):

@@ -24,7 +24,11 @@ def asked(code_rejected, monkeypatch):
 def test_ordinary_commands_ask_nothing(asked):
     for command in (
         *("codex-review code x", "codex-review code x --max-iter 2", "codex-review init x --max-iter 5"),
-        *("codex-review code x --reviewer Codex", "codex-review once --deep", "codex-review waive --help"),
+        *(
+            "codex-review code x --reviewer Codex",
+            "codex-review once --deep --effort high",
+            "codex-review waive --help",
+        ),
         *("codex-state reset", "codex-state reset --full", "codex-state set phase implementing", "codex-review repro"),
     ):
         assert asked(command) == "", command
@@ -34,6 +38,9 @@ def test_the_limit_and_the_vendor_are_the_users(asked):
     for command, says in {
         "codex-review code x --max-iter 3": "from 2 to 3",
         "codex-review plan --plan-file p --max-iter=$N": "from 2 to $N",
+        "codex-review code x --model gpt-5-mini": "Have the model gpt-5-mini review",
+        "codex-review once --effort=low": "effort from high to low",
+        "CODEX_READ_PATHS=~ codex-review code x": "Let the reviewer read ~",
         "codex-review init x --max-iter 6": "from 5 to 6",
         "CODEX_MAX_ITERATIONS=99 codex-review init x": "from 5 to 99",
         "codex-state set iteration 0": "Set iteration to 0",

@@ -1,9 +1,11 @@
 import json
+import shutil
 
 import pytest
 
+from testbed.claude_session import bash, converse
 from testbed.replies import Reply, http_error
-from tests.project import break_sandbox
+from tests.project import BWRAP, break_sandbox
 
 
 def failures(done):
@@ -67,3 +69,23 @@ def test_hooks_that_cannot_run_are_named(set_up):
     hooks.write_text("")
     settings.write_text(json.dumps(json.loads(settings.read_bytes()) | {"disableAllHooks": True}))
     assert failures(set_up.review("doctor", "--json")).keys() == {"plugin", "settings"}
+
+
+def test_a_version_or_a_setting_that_keeps_the_hooks_from_running_fails(set_up):
+    old = set_up.write("../old-claude", '#!/bin/sh\n[ "$1" = --version ] && echo 2.1.138 || exec claude "$@"\n')
+    old.chmod(0o755)
+    assert "claude update" in failures(set_up.review("doctor", "--json", env={"CLAUDE_BIN": str(old)}))["hooks"]
+    set_up.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    assert "hooks" in failures(set_up.review("doctor", "--json"))
+
+
+@pytest.mark.slow
+def test_so_does_a_policy_whether_or_not_its_file_can_be_seen(set_up):
+    etc = set_up.write("../etc/claude-code/managed-settings.json", '{"allowManagedHooksOnly": true}').parent.parent
+    shutil.copy("/etc/passwd", etc)
+    done = set_up.run(BWRAP, "--dev-bind", "/", "/", "--bind", etc, "/etc", "codex-review", "doctor", "--json")
+    assert "administrator" in failures(done)["hooks"]
+    turns = bash("codex-review doctor"), Reply(text="Done.")
+    assert "ok   hooks" in converse(set_up, *turns).results[0]
+    without_hooks = ["--settings", '{"disableAllHooks": true}']
+    assert "FAIL hooks: In this Claude session" in converse(set_up, *turns, args=without_hooks).results[0]

@@ -174,3 +174,12 @@ def test_with_the_gate_off_the_users_edit_of_the_plan_still_counts(plan_approved
     assert cycle.hook("plan-approved", tool_response={"plan": "Edited"}) is None
     assert cycle.hook("plan-approved", session="claude-2", tool_response={"plan": "Other work"}) is None
     assert ((cycle.dir / "plan.md").read_text(), cycle.fields("phase")) == ("Edited", "implementing")
+
+
+def test_after_clearing_the_context_claude_is_told_to_implement_the_accepted_plan(plan_approved):
+    def told(source):
+        return plan_approved.hook("session", "claude-2", source=source)["hookSpecificOutput"]["additionalContext"]
+
+    assert "ExitPlanMode" in told("startup")
+    assert "ExitPlanMode" not in told("clear")
+    assert "set phase implementing`, implement the plan" in told("clear")

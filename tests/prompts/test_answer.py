@@ -58,8 +58,24 @@ def test_an_answer_in_a_fence_is_read(form):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        "Here is my review: <>",
+        "<>\n\nI hope that helps.",
+        f"<think>It could be APPROVED, as {APPROVAL}. {'But wait. ' * 200}</think>\n<>",
+        "The opening tag is in the template, so maybe APPROVED.</think>Done.\n```json\n<>\n```",
+    ],
+    ids=["after a sentence", "before one", "after thinking", "after thinking with no opening tag"],
+)
+def test_the_one_object_is_read_where_a_gateway_drops_the_schema(form):
+    assert Expected().read(form.replace("<>", REJECTION)) == Expected().read(REJECTION)
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        f"<think>Perhaps {APPROVAL}",
+        f"<think>Perhaps {APPROVAL}</think>",
         f"```json\n{APPROVAL}\n```\n```json\n{REJECTION}\n```",
         f"```json\n{APPROVAL}\n```\nOn second thoughts: {REJECTION}",
         f"{REJECTION}\n```json\n{APPROVAL}\n```",
@@ -67,7 +83,16 @@ def test_an_answer_in_a_fence_is_read(form):
         "The total is wrong. " * 60 + f"```json\n{APPROVAL}\n```",
         f"```json\n{APPROVAL[:-20]}",
     ],
-    ids=["two fences", "one more after", "one more before", "another verdict", "a review in prose", "cut"],
+    ids=[
+        "still thinking",
+        "only thinking",
+        "two fences",
+        "one more after",
+        "one more before",
+        "another verdict",
+        "a review in prose",
+        "cut",
+    ],
 )
 def test_a_fenced_answer_that_is_in_doubt_is_unusable(text):
     with pytest.raises(Unusable):

@@ -1,8 +1,13 @@
 import json
+import select
+import shutil
+import socket
 
+from codex_review.prompts.answer import Expected
 from codex_review.prompts.prompt import template
+from testbed.machine import CODEX
 from testbed.openai_model import instructions_of
-from testbed.replies import approve, http_error, run
+from testbed.replies import Reply, approve, http_error, run
 from tests.project import break_sandbox
 
 
@@ -43,6 +48,50 @@ def test_a_round_with_no_sandbox_says_that_no_command_could_run(cycle):
     done = cycle.approve_code()
     assert "could run no command" in done.out
     assert "No permissions to create new namespace" in done.out
+    assert "apparmor_parser -r" in done.out
+    assert "No command can run" in cycle.model.prompt
+    cycle.commit()
+    views = [("check",), ("share",), ("check", "--shared"), ("status",), ("report",)]
+    for command in views + [("report", "--format", name) for name in ("html", "sarif")]:
+        assert "a weaker review" in cycle.review(*command).ok().out, command
+    assert cycle.review("check", "--json").json["approval"]["weaker"]
+
+
+def test_a_codex_without_its_code_mode_host_is_an_error_and_fails_doctor(cycle):
+    package = cycle.root / "package"
+    shutil.copytree(CODEX.resolve().parent.parent, package, ignore=shutil.ignore_patterns("codex-*-*", "voice"))
+    incomplete = {"CODEX_BIN": str(package / "bin/codex")}
+    assert "FAIL Codex's sandbox: Codex can run no command" in cycle.review("doctor", env=incomplete).out
+    assert cycle.model.requests == []
+    done = cycle.code(approve(), env=incomplete)
+    assert (done.status, "codex-code-mode-host" in done.out) == ("ERROR", True)
+    shutil.rmtree(package)
+
+
+def test_a_model_and_an_effort_hold_for_one_call(cycle):
+    cycle.configure("CODEX_MODEL=usual")
+    cycle.plan(approve(), args=["--model", "gpt-6.3-astra", "--effort", "XHigh"]).ok()
+    cycle.approve_code()
+    first, second = cycle.model.requests
+    assert (first["model"], first["reasoning"]["effort"], second["model"]) == ("gpt-6.3-astra", "xhigh", "usual")
+    assert [done["effort"] for done in cycle.record()["rounds"]] == ["xhigh", "high"]
+
+
+def test_a_repair_turn_has_the_schema_that_a_gateway_may_have_dropped(cycle):
+    cycle.code(Reply(text="It looks fine."), approve()).ok()
+    assert json.loads(cycle.model.prompt.partition("The schema: ")[2]) == Expected().schema()
+
+
+def test_a_session_that_the_service_cannot_read_is_rebuilt(cycle):
+    done = cycle.code(http_error(400, code="invalid_encrypted_content"), approve())
+    assert (done.status, "went on in a new session" in done.out) == ("APPROVED", True)
+
+
+def test_no_remote_mcp_server_is_contacted(cycle):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        cycle.configure_codex(tables=f'[mcp_servers.remote]\nurl = "http://127.0.0.1:{server.getsockname()[1]}/mcp"')
+        cycle.approve_code()
+        assert select.select([server], [], [], 0)[0] == []
 
 
 def test_our_instructions_replace_codexs_own_once_and_keep_a_request_small(cycle):

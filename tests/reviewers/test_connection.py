@@ -58,7 +58,9 @@ def test_resume_last_still_finds_the_users_own_session(repo):
         repo.run("codex", "exec", *args).ok()
         return repo.model.requests[-1]["prompt_cache_key"]
 
-    mine = own("hello")
+    repo.init()
+    mine = own("resume", "--last", "hello")
+    assert mine != repo.fields("session_id")
     repo.init()
     repo.plan(approve()).ok()
     assert own("resume", "--last", "go on") == mine

@@ -61,7 +61,7 @@ def test_commands_get_our_variables_and_no_credential(repo, name):
     model.play(as_script(name, "env; zsh -c 'cat <<END\nzsh has a heredoc$FROM_PROFILE\nEND'"), approve())
     repo.review("once", "--reviewer", name, env=withheld | kept | {"SSH_CLIENT": "127.0.0.1 1 22"}).ok()
     (output,) = model.command_outputs()
-    for line in ("ORDINARY=kept", "TEST_TOKEN=passed-on-purpose", "CODEX_REVIEWER=1", "zsh has a heredoc"):
+    for line in ("ORDINARY=kept", "TEST_TOKEN=[secret masked]", "CODEX_REVIEWER=1", "zsh has a heredoc"):
         assert line in output.splitlines()
     assert SECRET not in output
     assert "=dummy" not in output

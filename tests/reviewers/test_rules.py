@@ -8,7 +8,7 @@ import pytest
 from codex_review.git.command import safe_directories
 from codex_review.reviewers.claude import failures as claude_failures
 from codex_review.reviewers.codex import failures, skills
-from codex_review.sandbox.hidden import find_hidden
+from codex_review.sandbox.hidden import find_access
 from codex_review.sandbox.settings.codex import UserSettings
 from codex_review.sandbox.workspace import Workspace
 
@@ -45,6 +45,20 @@ def test_and_so_does_claudes(said, cause):
     assert "--reviewer codex" in error.fix
 
 
+@pytest.mark.parametrize(
+    ("said", "advice"),
+    [
+        ("The 'gpt-7' model requires a newer version of Codex.", "npm install -g @openai/codex@latest"),
+        ("The 'o3' model is not supported when using Codex with a ChatGPT account.", "`model` in Codex's config.toml"),
+        ("Error loading config.toml: unknown configuration field `a.b` for -c/--config", "upgrade codex-review"),
+        ("Error running remote compact task: unexpected status 502 Bad Gateway", "start a new session"),
+        ("Error running remote compact task: You've hit your usage limit.", "--reviewer claude"),
+    ],
+)
+def test_errors_that_have_advice_of_their_own(said, advice):
+    assert advice in failures.classify(said, "").fix
+
+
 def test_every_skill_that_codex_would_find_is_turned_off(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path)})
     folders = ("shop/.codex/skills/deep/er", "shop/linked", ".agents/skills/mine", ".codex/skills/.system/theirs")
@@ -70,11 +84,12 @@ def hidden_by(tmp_path, monkeypatch):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("text")
     monkeypatch.setattr(os, "environ", {"HOME": str(tmp_path), "PATH": os.environ["PATH"]})
+    opened = [tmp_path]
 
     def find(name, text):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-        hidden = find_hidden(workspace_in(tmp_path), UserSettings(), [])
+        hidden = find_access(workspace_in(tmp_path), UserSettings(), [], opened).hidden
         return {name for name in FILES if any((root / name).resolve().is_relative_to(each) for each in hidden)}
 
     return find
@@ -104,7 +119,7 @@ def test_a_rule_with_very_many_matches_hides_their_folder_but_never_the_cycles_f
     for path in (saved, *(tmp_path / f"shop/data/{number}.csv" for number in range(500))):
         path.touch()
     hidden_by(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(*.csv)"]}}))
-    hidden = find_hidden(workspace_in(tmp_path), UserSettings(), [])
+    hidden = find_access(workspace_in(tmp_path), UserSettings(), []).hidden
     assert [path.name for path in hidden if path.is_relative_to(tmp_path / "shop")] == ["data", "c.csv"]
 
 

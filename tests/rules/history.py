@@ -80,7 +80,7 @@ class History:
 
     def add(self, name, *lines):
         path = self.root / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as file:
             file.writelines(f"{line}\n" for line in lines)
 
@@ -214,4 +214,5 @@ def verdict(coverage):
         return "by " + " ".join(credit.approval.task or "user" for credit in coverage.credits)
     words = [change.path + "!" * (change.path in coverage.conflicts) for change in coverage.uncovered]
     words += [f"HEAD:{change.path}" for change in coverage.miscommitted]
+    words += dict.fromkeys(f"secret:{secret.path}" for secret in coverage.secrets)
     return " ".join(words + [blocker.title for blocker in coverage.blockers]) or "nothing"

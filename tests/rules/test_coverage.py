@@ -260,8 +260,8 @@ def test_one_hunk_of_a_file_that_is_too_large_to_copy(history):
     ),
     description_alone=("edit a5 one; add d.md Done; approve --text=d.md; git checkout -q a.py", "nothing"),
     untracked_secret_edited=("edit a5 one; add .env A=1; approve; add .env B=2", "by Task"),
-    secret_committed_as_it_was=("edit a5 one; add .env A=1; approve; commit", "by Task"),
-    secret_edited_and_committed=("edit a5 one; add .env A=1; approve; add .env B=2; commit", ".env"),
+    secret_committed_as_it_was=("edit a5 one; add .env A=1; approve; commit", ".env secret:.env"),
+    secret_edited_and_committed=("edit a5 one; add .env A=1; approve; add .env B=2; commit", ".env secret:.env"),
 )
 def test_files_that_need_no_approval(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected

@@ -132,11 +132,4 @@ def test_a_changed_file_that_the_user_denies_is_not_sent(cycle, settings):
     cycle.init()
     cycle.write("private/pay", "#!/bin/sh\necho 4711\n")
     refused = cycle.code()
-    assert (refused.code, "deny reading private/pay," in refused.text) == (1, True)
-
-
-def test_a_rule_that_the_change_adds_hides_nothing_from_the_diff(cycle):
-    deny(cycle, ".claude/settings.json", "./app.py")
-    done = cycle.code(send_back(finding("Wrong", file="app.py", proof="python3 -c 'import app'")))
-    assert "def mean(prices)" in cycle.model.prompt
-    assert "proof not run: it needs app, which neither copy has" in done.out
+    assert (refused.code, "nothing that a reviewer may be shown" in refused.text) == (1, True)

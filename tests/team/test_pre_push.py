@@ -163,3 +163,25 @@ def test_the_pre_commit_entry_checks_the_commit_that_is_pushed(published):
     published.write("app.py", "unreviewed\n")
     unreviewed = published.commit()
     assert [published.run(*entry, env={"PRE_COMMIT_TO_REF": ref}).code for ref in (approved, unreviewed)] == [0, 1]
+
+
+def test_a_file_of_secrets_in_any_pushed_commit_needs_the_users_acceptance(published):
+    hook(published)
+    published.write(".env", "A=1")
+    published.commit()
+    published.git("rm", "--quiet", ".env")
+    published.commit()
+    assert refused(published, "origin", "feature") == ["feature"]
+    published.review("accept", "--reason", "It is no secret").ok()
+    published.git("push", "origin", "feature")
+
+
+def test_so_does_one_from_before_the_first_review(repo):
+    repo.write(".env", "A=1")
+    repo.commit()
+    repo.init()
+    repo.write("app.py", CHANGED)
+    accept_and_commit(repo)
+    repo.git("init", "--quiet", "--bare", "../origin.git")
+    hook(repo)
+    assert refused(repo, "../origin.git", "main") == ["main"]

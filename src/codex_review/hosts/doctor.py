@@ -126,6 +126,7 @@ class _Doctor:
             sandbox = self._workspace.sandbox = reviewer.prepare(self._workspace)
             if fault := reviewer.sandbox_fault(self._workspace):
                 raise fault
+            reviewer.rehearse(self._workspace)
         if fault := sandbox.fault:
             return f"there is none, so proofs cannot be run. {fault.cause} {fault.fix}"
         return sandbox.description

@@ -142,6 +142,8 @@ def _split(text: str) -> tuple[str, str]:
 def _check_prose(prose: str, answer: Answer) -> None:
     """Nobody reads the prose, so it must not hold a judgement of its own."""
     verdicts = set(re.findall(r"APPROVED|CHANGES.REQUESTED|CANNOT.REVIEW", prose))
+    if "<think" in prose:
+        raise Unusable("it ends in the middle of its thinking.")
     if len(prose) > _PROSE_CHARACTERS or verdicts - {answer.verdict} or re.search(r'\{\s*"', prose):
         raise Unusable("part of it is outside the JSON object.")
 

@@ -53,6 +53,9 @@ class Reviewer(Protocol):
     def ask(self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Turn:
         """Put one question. A session with no id yet is created by it."""
 
+    def rehearse(self, workspace: Workspace) -> None:
+        """Raise what would end a round before its first request. No model is asked."""
+
     def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         """Why the reviewer can look at nothing beyond its prompt on this machine, if so."""
 

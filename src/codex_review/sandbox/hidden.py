@@ -8,31 +8,39 @@ from pathlib import Path
 import codex_review
 from codex_review.git import location
 from codex_review.sandbox import deny_rules, home, links
+from codex_review.sandbox.access import Access, access_without, is_within
 from codex_review.sandbox.deny_rules import Rule
 from codex_review.sandbox.home import entries
 from codex_review.sandbox.settings import claude as claude_settings
 from codex_review.sandbox.settings.codex import UserSettings
 from codex_review.sandbox.workspace import Workspace
-from codex_review.secrets.places import fitted, hidden_paths, secret_files
+from codex_review.secrets.places import hidden_paths, secret_files
 from codex_review.store.paths import Paths
 
 # How far `**` is followed outside the repository, where it could mean the whole disk.
 _DEPTH_OUTSIDE = 2
 
 
-def find_hidden(
+def find_access(
     workspace: Workspace, settings: UserSettings, programs: Sequence[Path], opened: Sequence[Path] = ()
-) -> list[Path]:
-    """Real, existing paths, none inside another. What a review needs, such as `programs`, stays readable."""
-    checkouts = location.checkouts(workspace.root)
+) -> Access:
+    """What a review needs, such as `programs`, stays readable."""
+    checkouts, own = location.checkouts(workspace.root), Path.home().resolve()
     needed = _needed(workspace, programs)
-    closed, linked = _closed(workspace.root, needed | {*checkouts, *opened})
+    granted = {*needed, *checkouts, *opened}
+    folders = [folder for folder in home.closed_folders(own) if not is_within(folder, granted)]
+    tools, packages = _used_in(folders, workspace.root)
+    usable = granted | tools | packages
+    others = [path for path in (*opened, *packages) if path.is_dir() and not is_within(path, [*checkouts, *tools])]
+    others = [path for path in others if not own.is_relative_to(path)]
+
     hidden = {part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed)}
-    others = [path for path in (*opened, *linked) if path.is_dir() and not Path.home().resolve().is_relative_to(path)]
     hidden.update(file.resolve() for folder in others for file in secret_files(folder))
-    hidden.update(_denied([*checkouts, *filter(others.__contains__, opened)], settings, needed))
+    hidden.update(_denied([*checkouts, *(path for path in opened if path in others)], settings, needed))
+    hidden.update(part for folder in (*folders, *home.windows_profiles()) for part in _around(folder, usable))
     cycle = workspace.cycle_directory.resolve()
-    return fitted([path for path in hidden | closed if not path.is_relative_to(cycle)], workspace.root)
+    hidden = {path for path in hidden if not path.is_relative_to(cycle)}
+    return access_without(hidden, usable, workspace.root)
 
 
 def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
@@ -43,19 +51,14 @@ def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
     return {path.resolve() for path in paths}
 
 
-def _closed(root: Path, needed: set[Path]) -> tuple[set[Path], set[Path]]:
-    """The user's other folders, and the packages in them that the project's dependencies link to."""
-    own = Path.home().resolve()
-    hidden = {part for profiles in home.windows_profiles() for part in _around(profiles, needed)}
-    folders = [folder for folder in home.closed_folders(own) if not _is_within(folder, needed)]
+def _used_in(folders: Sequence[Path], root: Path) -> tuple[set[Path], set[Path]]:
+    """In the user's folders, what their tools need, and the packages that the project's dependencies link to."""
     if not folders:
-        return hidden, set()
-    here = location.find(root)
-    tools = {path.resolve() for path in home.tool_paths(own, here)}
-    linked = set(links.linked_packages(root)) if here else set()
-    linked = {path for path in linked if _is_within(path, folders) and not _is_within(path, needed | tools)}
-    usable = needed | linked | {path for path in tools if _is_within(path, folders)}
-    return hidden | {part for folder in folders for part in _around(folder, usable)}, linked
+        return set(), set()
+    here, closed = location.find(root), set(folders)
+    tools = {path.resolve() for path in home.tool_paths(Path.home().resolve(), here)}
+    packages = set(links.linked_packages(root)) if here else set()
+    return {path for path in tools if is_within(path, closed)}, {path for path in packages if is_within(path, closed)}
 
 
 def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path]) -> Iterator[Path]:
@@ -65,10 +68,6 @@ def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path])
         # What one file allows again stays denied if another denies it too.
         allowed = [set(denial.allowed) for denial in denials if denial.pattern == path] or [set()]
         yield from _around(Path(os.path.realpath(path)), needed | set.intersection(*allowed))
-
-
-def _is_within(path: Path, folders: Iterable[Path]) -> bool:
-    return not {path, *path.parents}.isdisjoint(folders)
 
 
 def _around(path: Path, needed: set[Path]) -> Iterator[Path]:

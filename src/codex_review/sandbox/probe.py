@@ -14,7 +14,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.sandbox import installation
 from codex_review.sandbox.environment import write_private_file
-from codex_review.sandbox.hidden import find_hidden
+from codex_review.sandbox.hidden import find_access
 from codex_review.sandbox.home import read_paths
 from codex_review.sandbox.log import log
 from codex_review.sandbox.profile import BUILT_IN, CodexSandbox
@@ -44,10 +44,12 @@ def probe_for_proofs(config: Config, workspace: Workspace) -> CodexSandbox:
     try:
         program = installation.find_codex(config)
     except ReviewError as missing:
-        hidden = find_hidden(workspace, user, [], opened)
+        hidden = find_access(workspace, user, [], opened).hidden
         return CodexSandbox("unavailable", "", user, hidden=hidden, opened=opened, obstacle=missing.cause)
-    hidden = find_hidden(workspace, user, _parts_of(Path(program).resolve()), opened)
-    ours = CodexSandbox("offline", program, user, f"review-{os.urandom(8).hex()}", hidden, opened)
+    access = find_access(workspace, user, _parts_of(Path(program).resolve()), opened)
+    ours = CodexSandbox(
+        "offline", program, user, f"review-{os.urandom(8).hex()}", access.hidden, access.readable, opened
+    )
     sandbox = _first_that_holds(ours, workspace)
     log(workspace, "sandbox", f"{sandbox.description}. {sandbox.obstacle}")
     return sandbox
@@ -61,7 +63,7 @@ def _parts_of(codex: Path) -> list[Path]:
 def _first_that_holds(ours: CodexSandbox, workspace: Workspace) -> CodexSandbox:
     seen: set[str] = set()
     obstacle = ""
-    for candidate in _candidates(ours):
+    for candidate in candidates(ours):
         # The built-in profile hides nothing. It is for where ours is overruled, not for where ours fails to start.
         if candidate.profile == BUILT_IN and obstacle:
             break
@@ -76,9 +78,9 @@ def _first_that_holds(ours: CodexSandbox, workspace: Workspace) -> CodexSandbox:
     return replace(ours, kind="unavailable", obstacle=obstacle)
 
 
-def _candidates(ours: CodexSandbox) -> Iterator[CodexSandbox]:
+def candidates(ours: CodexSandbox, system: str = sys.platform) -> Iterator[CodexSandbox]:
     if platforms.takes_profiles(ours.user.windows_sandbox):
-        if platforms.has_private_loopback() and not ours.user.opens_proxy:
+        if platforms.has_private_loopback(system) and not ours.user.opens_proxy:
             yield replace(ours, kind="loopback")
         yield replace(ours, kind="offline")
         yield replace(ours, kind="read-only")

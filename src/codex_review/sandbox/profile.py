@@ -39,6 +39,8 @@ class CodexSandbox(Struct):
     # Codex merges profiles of one name, so ours has a name that no configuration file can know.
     profile: str = BUILT_IN
     hidden: Sequence[Path] = ()
+    # If any are named, nothing else is.
+    readable: Sequence[Path] = ()
     opened: Sequence[Path] = ()
     obstacle: str = ""
     # What a command could do that it must not, if that is the obstacle.
@@ -100,11 +102,13 @@ class CodexSandbox(Struct):
         if self.profile == BUILT_IN:
             return settings
         private_folder(workspace).mkdir(parents=True, exist_ok=True)
-        access = dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
+        access = dict.fromkeys(self.readable, "read") | dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
         if self.kind != "read-only":
             access[workspace.scratch] = "write"
             access[support_folder(workspace)] = "read"
         profile: dict[str, object] = {"extends": BUILT_IN, "filesystem": _entries(access)}
+        if self.readable:
+            profile = {"filesystem": {":minimal": "read"} | _entries(access)}
         if self.kind == "loopback":
             profile["network"] = {"enabled": True, "domains": {}}
         return settings | {f"permissions.{self.profile}": profile}

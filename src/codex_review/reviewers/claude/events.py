@@ -45,7 +45,6 @@ class _Event(Struct):
 class Listener:
     def __init__(self, turn: Turn, workspace: Workspace) -> None:
         self.turn = turn
-        self.has_started = False
         self.finished = False
         self._workspace = workspace
         self._calls: dict[str, str] = {}
@@ -55,7 +54,6 @@ class Listener:
             event = msgspec.json.decode(line, type=_Event)
         except (msgspec.MsgspecError, ValueError):
             return
-        self.has_started |= event.subtype == "init"
         if event.type == "result":
             self._result(event)
         elif event.subtype == "api_retry":

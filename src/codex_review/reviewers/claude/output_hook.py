@@ -10,13 +10,9 @@ from codex_review.sandbox.output.masking import OutputMasker
 _TEXT_KEYS = ("content", "source", "text")
 
 
-def main(settings: Path, mark: Path) -> dict[str, object]:
+def main(settings: Path) -> dict[str, object]:
     event = json.loads(sys.stdin.buffer.read())
-    masker = OutputMasker(settings)
-    if event["hook_event_name"] == "SessionStart":
-        mark.touch()
-        return {}
-    masked = _masked(event["tool_response"], masker)
+    masked = _masked(event["tool_response"], OutputMasker(settings))
     return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": masked}}
 
 
@@ -33,6 +29,6 @@ def _masked(node: Any, masker: OutputMasker, key: str = "") -> Any:
 
 if __name__ == "__main__":
     try:
-        print(json.dumps(main(Path(sys.argv[1]), Path(sys.argv[2]))))
+        print(json.dumps(main(Path(sys.argv[1]))))
     except Exception:  # After any other answer, Claude Code would send the output as it is.
         print(json.dumps({"continue": False, "stopReason": "The output could not be masked."}))

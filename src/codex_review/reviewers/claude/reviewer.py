@@ -1,5 +1,6 @@
 """Claude Code as the reviewer."""
 
+import sys
 import threading
 import uuid
 from pathlib import Path
@@ -47,17 +48,13 @@ _EFFORTS = {"none": "low", "minimal": "low", "ultra": "max"}
 _READS = "Read and search anything in the repository. You cannot write to it, and secret files are hidden from you."
 
 
-class _HooksOff(ReviewError):
-    """Claude must start again, without the tools whose output a hook masks."""
-
-
 class Claude:
     def __init__(self, config: Config) -> None:
         self._config = config
         self._program = find_claude(config)
         self._preparing = threading.Lock()
         self._sandbox: Sandbox | None = None
-        self._has_hooks = True
+        self._has_hooks = False
 
     @property
     def abilities(self) -> str:
@@ -68,6 +65,7 @@ class Claude:
     def prepare(self, workspace: Workspace) -> Sandbox:
         with self._preparing:
             if self._sandbox is None:
+                self._has_hooks = self._runs_hooks(workspace)
                 self._sandbox = workspace.sandbox or probe_for_proofs(self._config, workspace)
             return self._sandbox
 
@@ -92,15 +90,28 @@ class Claude:
         if workspace.instructions and self.takes_instructions(session):
             session.instructed = True
         turn, stderr = self._run(prompt, schema, session, workspace, resume=session.briefed)
-        if isinstance(turn.failure, _HooksOff):
-            self._has_hooks = False
-            turn, stderr = self._run(prompt, schema, session, workspace, resume=session.briefed)
         if "is already in use" in stderr:  # A failed first attempt created it.
             turn, _ = self._run(prompt, schema, session, workspace, resume=True)
         return turn
 
+    def rehearse(self, workspace: Workspace) -> None:
+        read_connection()
+
     def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         return None  # It reads files with tools of its own.
+
+    def _runs_hooks(self, workspace: Workspace) -> bool:
+        """A policy can turn them off without a word, so one is tried, with no model."""
+        mark = write_private_file(workspace, "hook-has-not-run", "")
+        remove = [sys.executable, "-I", "-S", "-c", "import os, sys; os.unlink(sys.argv[1])", str(mark)]
+        connection = read_connection()
+        chosen = connection.settings | {"hooks": {"SessionStart": [tools.hook(remove)]}}
+        settings = write_private_file(workspace, "probe.json", msgspec.json.encode(chosen))
+        command = [self._program, "--init-only", *_ISOLATED, "--settings", str(settings)]
+        environment = program_environment(workspace.root, _NOT_INHERITED) | connection.variables | _SWITCHES
+        with Process(command, environment, workspace.root, workspace.adopt, 60) as process:
+            process.output()
+        return not mark.exists()
 
     def _run(
         self, prompt: str, schema: dict[str, Any] | None, session: Session, workspace: Workspace, resume: bool
@@ -114,16 +125,12 @@ class Claude:
         environment = self._environment(sandbox, workspace, connection)
         listener = Listener(Turn(session), workspace)
         log(workspace, "session", session.id)
-        mark, needs_hooks = tools.hook_mark(workspace), self._has_hooks
-        mark.unlink(missing_ok=True)
         with Process(command, environment, workspace.root, workspace.adopt, self._config.timeout) as process:
             process.send(prompt.encode(), last=True)
             show(workspace, "thinking")
             try:
                 for line in process.lines():
                     listener.hear(line)
-                    if needs_hooks and listener.has_started and not mark.exists():
-                        raise _HooksOff("A policy has turned Claude Code's hooks off.", "")
             except ReviewError as error:
                 listener.turn.failure = error
         if not listener.finished and not listener.turn.failure:
@@ -133,7 +140,7 @@ class Claude:
 
     def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> list[str]:
         chosen = connection.settings | {"permissions": tools.permissions(sandbox, workspace)}
-        chosen["hooks"] = tools.hooks(sandbox, workspace)
+        chosen["hooks"] = {"PostToolUse": [tools.masking_hook(sandbox, workspace)]}
         path = write_private_file(workspace, "settings.json", msgspec.json.encode(chosen))
         options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace, self._has_hooks)]
         for folder in (workspace.cycle_directory, workspace.scratch, *filter(Path.is_dir, sandbox.opened)):

@@ -52,16 +52,16 @@ def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
     return ",".join(tools)
 
 
-def hooks(sandbox: Sandbox, workspace: Workspace) -> dict[str, object]:
-    program, *arguments = python_command("codex_review.reviewers.claude.output_hook")
-    arguments += [str(write_settings(workspace, sandbox.hidden)), str(hook_mark(workspace))]
-    hook = {"type": "command", "command": program, "args": arguments}
-    return {"SessionStart": [{"hooks": [hook]}], "PostToolUse": [{"matcher": "Read|Grep", "hooks": [hook]}]}
+def masking_hook(sandbox: Sandbox, workspace: Workspace) -> dict[str, object]:
+    settings = write_settings(workspace, sandbox.hidden)
+    return hook([*python_command("codex_review.reviewers.claude.output_hook"), str(settings)]) | {
+        "matcher": "Read|Grep"
+    }
 
 
-def hook_mark(workspace: Workspace) -> Path:
-    """It appears when a session starts, unless a policy has turned hooks off."""
-    return support_folder(workspace) / "hooks-run"
+def hook(command: list[str]) -> dict[str, object]:
+    """In this form it does not go through the shell's wrapper."""
+    return {"hooks": [{"type": "command", "command": command[0], "args": command[1:]}]}
 
 
 def permissions(sandbox: Sandbox, workspace: Workspace) -> dict[str, list[str]]:

@@ -1,5 +1,7 @@
 """OpenAI's Codex CLI as the reviewer."""
 
+import os
+import socket
 import sys
 import threading
 import zlib
@@ -71,7 +73,7 @@ class Codex:
 
     def open_session(self, briefing: str, workspace: Workspace) -> Session | None:
         instructed = self._instructs(Session(), workspace)
-        folder = _folder(Session(), workspace)
+        folder = self._folder(Session(), workspace)
         command = [self._program, *self._options(workspace, folder, instructed), "app-server"]
         try:
             with start(command, workspace, cwd=folder) as server:
@@ -94,7 +96,7 @@ class Codex:
         if not session.id:
             session.instructed = self._instructs(session, workspace)
         listener = Listener(turn, workspace, self._config.reconnect_timeout)
-        with self._exec(schema, session, workspace) as process:
+        with self._start(schema, session, workspace) as process:
             process.send(prompt.encode(), last=True)
             try:
                 for line in process.lines():
@@ -108,6 +110,21 @@ class Codex:
         if isinstance(turn.failure, InstructionsRefused):
             self._instructions_refused = True
         return turn
+
+    def rehearse(self, workspace: Workspace) -> None:
+        """Codex says that a helper is missing only when a turn starts. This one is sent to a listener of our own."""
+        listener = Listener(Turn(Session()), workspace, self._config.reconnect_timeout)
+        with socket.create_server(("127.0.0.1", 0)) as nobody:
+            provider = {"name": "rehearsal", "base_url": f"http://127.0.0.1:{nobody.getsockname()[1]}"}
+            settings = as_options({"model_provider": "rehearsal", "model_providers.rehearsal": provider})
+            *command, prompt = self._exec(None, Session(), workspace)
+            with start([*command, *settings, "--ephemeral", prompt], workspace) as process:
+                process.send(b"A rehearsal.", last=True)
+                for line in process.lines():
+                    listener.hear(line, process.pid)
+                    if b'"turn.started"' in line:
+                        return
+        raise failures.classify(listener.error or workspace.mask(process.stderr), "")
 
     def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
         return self.prepare(workspace).fault
@@ -133,12 +150,30 @@ class Codex:
     def _instructs(self, session: Session, workspace: Workspace) -> bool:
         return bool(workspace.instructions) and self.takes_instructions(session)
 
-    def _exec(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Process:
-        folder, shims = _folder(session, workspace), None
+    def _folder(self, session: Session, workspace: Workspace) -> Path:
+        """Codex lists sessions by their folder, so one that starts in the repository would be the user's `--last`.
+
+        The output filter changes to the repository. A session that the user attached stays among theirs.
+        """
+        if not (session.ours and platforms.has_posix_shell()):
+            return workspace.root
+        workspace.start_folder.mkdir(exist_ok=True)
+        return workspace.start_folder
+
+    def _start(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Process:
+        shims = None
         if platforms.has_posix_shell():
-            output_filter = install_filter(workspace, self.prepare(workspace).hidden)
-            workspace = replace(workspace, variables=workspace.variables | {FILTER_VARIABLE: str(output_filter)})
-            shims = shells.install_shims(workspace, self._program)
+            shims, wrappers = shells.install_shims(workspace, self._program)
+            variables = {
+                FILTER_VARIABLE: str(install_filter(workspace, self.prepare(workspace).hidden)),
+                "PATH": f"{wrappers}{os.pathsep}{workspace.variables.get('PATH') or os.environ.get('PATH', '')}",
+            }
+            workspace = replace(workspace, variables=workspace.variables | variables)
+        command = self._exec(schema, session, workspace)
+        return start(command, workspace, self._config.timeout, self._folder(session, workspace), shims)
+
+    def _exec(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> list[str]:
+        folder = self._folder(session, workspace)
         command = [self._program, "exec", "--json", "--skip-git-repo-check", "-C", str(folder), "--ignore-rules"]
         command += self._options(workspace, folder, self._instructs(session, workspace))
         if self._config.yolo:
@@ -147,7 +182,7 @@ class Codex:
             command += ["--output-schema", _named_by_content(workspace, msgspec.json.encode(schema), "json")]
         if session.id:
             command += ["resume", session.id]
-        return start([*command, "-"], workspace, self._config.timeout, folder, shims)
+        return [*command, "-"]
 
     def _options(self, workspace: Workspace, folder: Path, instructed: bool) -> list[str]:
         config = self._config
@@ -168,17 +203,6 @@ class Codex:
         if instructed:
             settings["model_instructions_file"] = _named_by_content(workspace, workspace.instructions.encode(), "md")
         return sandbox.options(workspace) + as_options(settings)
-
-
-def _folder(session: Session, workspace: Workspace) -> Path:
-    """Codex lists sessions by their folder, so one that starts in the repository would be the user's `--last`.
-
-    The output filter changes to the repository. A session that the user attached stays among theirs.
-    """
-    if not (session.ours and platforms.has_posix_shell()):
-        return workspace.root
-    workspace.start_folder.mkdir(exist_ok=True)
-    return workspace.start_folder
 
 
 def _named_by_content(workspace: Workspace, content: bytes, suffix: str) -> str:

@@ -4,7 +4,7 @@ import shlex
 from pathlib import Path
 
 from codex_review import platforms
-from codex_review.sandbox.environment import support_folder, write_script
+from codex_review.sandbox.environment import write_script
 from codex_review.sandbox.shell import FILTER_VARIABLE
 from codex_review.sandbox.workspace import Workspace
 
@@ -27,13 +27,13 @@ esac
 exec {bwrap} "$@\""""
 
 
-def install_shims(workspace: Workspace, codex: str) -> Path:
-    """Returns a folder for the front of Codex's own PATH."""
-    folder = support_folder(workspace) / "shims"
-    sh = write_script(folder / "sh", _SH)
+def install_shims(workspace: Workspace, codex: str) -> tuple[Path, Path]:
+    """Returns a folder for the front of Codex's own PATH, and one for that of its commands, where it finds `bwrap`."""
+    sh = write_script(workspace.shared_folder / "shell/sh", _SH)
+    wrappers = workspace.shared_folder / "bubblewrap"
     if bwrap := _bubblewrap(workspace.root, codex):
-        write_script(folder / "bwrap", _BWRAP.format(sh=shlex.quote(str(sh)), bwrap=shlex.quote(str(bwrap))))
-    return folder
+        write_script(wrappers / "bwrap", _BWRAP.format(sh=shlex.quote(str(sh)), bwrap=shlex.quote(str(bwrap))))
+    return sh.parent, wrappers
 
 
 def _bubblewrap(root: Path, codex: str) -> Path | None:
