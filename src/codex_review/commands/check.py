@@ -167,7 +167,9 @@ def _approved_but_uncommitted(found: Coverage) -> Coverage | None:
 
 def _is_all_denied(found: Coverage) -> bool:
     paths = [change.path for change in found.uncovered]
-    folders = {folder.as_posix() for path in paths[:1] for folder in Path(path).parents}
+    root = found.branch.git.root
+    above = {folder for path in paths for folder in Path(path).parents}
+    folders = [folder.as_posix() for folder in above if os.path.isdir(root / folder / ".claude")]
     rules = DenyRules(found.branch.blobs, list(found.tree.changes.values()), folders)
     return all(rules.covers(path) and rules.stays_uncovered(path) for path in paths)
 

@@ -156,7 +156,11 @@ def _entries(access: Mapping[Path, str]) -> dict[str, object]:
 
 
 def _no_sandbox(said: str) -> ReviewError:
-    recipe = _ALLOW_NAMESPACES if re.search("bwrap|bubblewrap|namespace", said) else "It needs a working Codex."
+    recipe = "It needs a working Codex."
+    if "Bad file descriptor" in said:
+        recipe = f"An older Codex cannot hide two files with the system's bubblewrap. {installation.INSTALL}"
+    elif re.search("bwrap|bubblewrap|namespace", said):
+        recipe = _ALLOW_NAMESPACES
     return ReviewError(
         f"Codex's sandbox cannot start here: {as_sentence(one_line(said))}",
         f"{recipe} `{commands.DOCTOR}` checks it. "
