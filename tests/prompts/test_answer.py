@@ -61,7 +61,7 @@ def test_an_answer_in_a_fence_is_read(form):
     "form",
     [
         "Here is my review: <>",
-        "<>\n\nI hope that helps.",
+        "<>\n\nThe fix needs a `}`.",
         f"<think>It could be APPROVED, as {APPROVAL}. {'But wait. ' * 200}</think>\n<>",
         "The opening tag is in the template, so maybe APPROVED.</think>Done.\n```json\n<>\n```",
     ],

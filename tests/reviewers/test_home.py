@@ -17,12 +17,12 @@ from tests.reviewers.either import as_script, model_of
 
 CLOSED = [
     *("Documents/taxes.txt", "Documents/notes/a", "todo.txt", "code/other/main.py", "go/src/other/main.go"),
-    *("dotfiles/diary", "code/ui/.env", ".ssh/id_ed25519", "../disk/photos/a", "code/planted/a"),
+    *("dotfiles/diary", "code/ui/.env", ".ssh/id_ed25519", "../disk/photos/a", "code/planted/a", "code/rails/.env"),
 ]
 OPEN = [
     *(".cargo/registry/a", "Library/Caches/a", "miniconda3/lib/a", "miniconda3/bin/python", "Documents/bin/tool"),
     *("go/pkg/mod/a", "dotfiles/gitconfig", "dotfiles/more", "code/ui/index.js", "code/lib/src/a.py"),
-    *("tools/node/lib/a", "tools/node/bin/node"),
+    *("tools/node/lib/a", "tools/node/bin/node", "code/rails/lib/a.rb"),
 ]
 
 
@@ -62,7 +62,9 @@ def test_what_is_closed_and_what_tools_need(at_home, monkeypatch):
     for link, target in links.items():
         (own / link).parent.mkdir(parents=True, exist_ok=True)
         (own / link).symlink_to(own / target)
-    at_home.env["PATH"] += "".join(f":{own}/{name}/bin" for name in ("miniconda3", "Documents", "go", ".local"))
+    at_home.env["PATH"] += "".join(
+        f":{own}/{name}/bin" for name in ("miniconda3", "Documents", "go", ".local", "code/rails")
+    )
     assert hidden_among(at_home, CLOSED + OPEN, monkeypatch) == CLOSED
 
 
@@ -109,7 +111,7 @@ def test_a_lab_that_fails_is_named_in_the_result(at_home):
         return run("lab base true")
 
     at_home.model.play(spoil, send_back(finding()))
-    assert "The reviewer's lab could not be made" in at_home.review("once").text
+    assert "A copy in the reviewer's lab could not be made" in at_home.review("once").text
 
 
 def test_a_deny_rule_of_the_folder_that_claude_was_started_in_hides_its_files(repo):

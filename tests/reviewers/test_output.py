@@ -80,11 +80,32 @@ def test_a_filter_that_fails_passes_nothing(filtered, tmp_path):
     assert (done.returncode, done.stdout) == (1, "")
 
 
-def test_a_hidden_file_stays_hidden_in_gits_history(filtered):
-    log = "diff --git a/old.env b/old.env\n@@ -1 +0,0 @@\n-PLAIN=text\ndiff --git a/a.py b/a.py\n+shown\ncommit 1a\n"
-    output = printed(filtered, "cat", f"{log}HEAD~1:private/names.csv:3:Ann Lee").stdout
-    assert ("text" in output, "Ann" in output, "+shown" in output) == (False, False, True)
-    assert printed(filtered, "echo ran; git show HEAD~2:private/a.txt").stdout.startswith("Not run: private/a.txt")
+@pytest.mark.parametrize(
+    "command",
+    [
+        *("log -p", "-c diff.noprefix=true log -p --color", "-c diff.mnemonicPrefix=true diff HEAD~ --word-diff"),
+        *("grep Ann HEAD~", "grep -n -C1 Lee HEAD~", "blame HEAD~ -- 'private/a b.csv'"),
+        *("show HEAD~:app.py HEAD~:old.env", "cat-file -p @~:./private/café.csv"),
+    ],
+)
+def test_a_hidden_file_stays_hidden_in_gits_history(repo, command):
+    names = ("private/a b.csv", "private/café.csv", "old.env")
+    for name in names:
+        repo.write(name, "Ann\nAnn Lee\n")
+    repo.commit()
+    repo.git("rm", "--quiet", *names)
+    repo.commit()
+    workspace = Workspace(repo.repo, repo.root / "lab", repo.repo, repo.root / "log", print, print)
+    done = repo.run(install_filter(workspace, [repo.repo / "private"]), "sh", "-c", f"git {command}")
+    assert "Ann" in repo.run("sh", "-c", f"git {command}").out
+    assert "Ann" not in done.text
+    assert MASK in done.out or done.out.startswith("Not run")
+
+
+def test_what_follows_such_a_file_or_only_looks_like_one_is_shown(filtered):
+    hidden = "diff --git a/old.env b/old.env\n@@ -1,2 +1 @@\n-A=1\n B=2\n"
+    rest = '     1\timport os\nevent.key: "Enter",\n'
+    assert printed(filtered, "git grep key:event.key 2>&-; cat", hidden + rest).stdout.endswith(f"{MASK}\n{rest}")
 
 
 @pytest.fixture

@@ -36,7 +36,7 @@ UNDONE = f"{ONE}; approve; commit; {ENV}; commit; {DROP}"
     published_and_edited=(f"{ENV}; commit; publish; add .env B=2; commit; approve", "by Task"),
     published_and_moved=(f"{ENV}; commit; publish; git mv .env prod.env; commit; approve", "by Task"),
     settings_that_gain_a_token=(f"add .npmrc a=1; commit; publish; {TOKEN}; {ONE}; approve", ".npmrc secret:.npmrc"),
-    a_link_of_that_name=("ln -s ../shared/.env .env; commit; approve", "by Task"),
+    a_link_of_that_name=("ln -s ../common/.env .env; commit; approve", "by Task"),
 )
 def test_a_new_file_of_secrets_is_the_users_to_accept(history, steps, expected):
     assert verdict(history.play(steps).check().coverage) == expected
@@ -58,6 +58,12 @@ def test_the_advice_commits_the_work_and_no_secret(history):
     history.play("commit")
     history.play(for_an_agent(history.check("HEAD").action).split("`")[1])
     assert history.check("HEAD").coverage.covered
+
+
+def test_nor_one_that_is_staged_already(history):
+    history.play(f"{ONE}; {ENV}; git add -A; approve")
+    advice = for_an_agent(history.check("HEAD").action).partition(": ")[2]
+    assert history.play(f"{advice} -qm Work").check("HEAD").coverage.covered
 
 
 def deny(history, folder, *rules):

@@ -40,6 +40,7 @@ FORMS = [
 WORDS = [
     *("fucntion", "function", "undefined", "sunshine", "authentication", "unauthenticated", "currentPassword"),
     *("min:4", "required|min:8|confirmed", "new-password", "text-color-primary", "NOT_SET", "varchar(255)"),
+    *("utf8mb4", "oauth2-pkce", "float32", "2024-01-01"),
     *("パスワード", "パスワードは8文字以上です", "пароль", "Подтверждение", "contraseña", "Hasło", "كلمة المرور"),
     *("Wachtwoordbevestiging", "Mot de passe", "At least 8 characters!", "Jelszo:", "^(?=.*[A-Z]).{8,}$"),
 ]
@@ -68,6 +69,12 @@ def test_no_word_is_masked(word):
 
 
 def test_a_word_is_a_password_where_nothing_else_can_stand():
-    for form in ("postgres://app:<>@db/app", "PGPASSWORD=<> psql", "Server=db;Password=<>;Port=1", "mysql -p<> app"):
+    for form in (
+        "postgres://app:<>@db/app",
+        "PGPASSWORD=<> psql",
+        "Server=db;Password=<>;Port=1",
+        "mysql -p<> app",
+        "  DB_PASSWORD: <>",
+    ):
         assert Masker().mask(form.replace("<>", "sunshine")) == form.replace("<>", MASK)
     assert is_secret_file("config/secrets.yml", b"db:\n  password: sunshine\n")

@@ -1,6 +1,7 @@
 """The files of secrets that a branch would publish. No reviewer sees one, so only the user can accept it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
@@ -24,34 +25,33 @@ def unaccepted_secrets(
     branch: Branch, tree: Tree, start: str, head: str | None, vouched: Iterable[str] = ()
 ) -> list[SecretFile]:
     """In the content and in each commit after `start`, but for what the `vouched` commits have."""
-    published = list(filter(None, [start, *vouched]))
-    present = {
-        (change.path, change.new.id) for change in tree.changes.values() if change.new and change.new.mode in FILE_MODES
-    }
-    written: dict[tuple[str, str], str] = {}
-    if head and head not in published:
-        for commit in own_changes(branch.git, head, published):
-            written |= {(path, blob): commit.id for path, blob in commit.blobs.items() if blob}
-    uncommitted = _uncommitted(branch, present - written.keys(), head)
-    versions = [SecretFile(path, blob, commit, (path, blob) in present) for (path, blob), commit in written.items()]
-    versions += [SecretFile(*version) for version in sorted(uncommitted)]
-    found = _secret_among(branch, versions)
+    found = _secret_among(branch, _versions(branch, tree, head, list(filter(None, [start, *vouched]))))
     if not found:
         return []
-    accepted = _accepted(branch) | {blob_of(change.old) for change in tree.changes.values()}
-    # A file that is published as one of secrets is no news.
-    entries = branch.objects.entries(branch.objects.tree(start), [secret.path for secret in found])
-    known = {
-        secret.path for secret in _secret_among(branch, [SecretFile(path, entry.id) for path, entry in entries.items()])
-    }
-    return [secret for secret in found if secret.blob not in accepted and secret.path not in known]
+    # Neither an edit to a published file of secrets is news, nor a move of one.
+    at_start = branch.objects.entries(branch.objects.tree(start), [secret.path for secret in found])
+    earlier = [SecretFile(path, entry.id) for path, entry in at_start.items()]
+    published_paths = {secret.path for secret in _secret_among(branch, earlier)}
+    known_blobs = _accepted(branch) | {blob_of(change.old) for change in tree.changes.values()}
+    return [secret for secret in found if secret.blob not in known_blobs and secret.path not in published_paths]
 
 
-def _uncommitted(branch: Branch, versions: set[tuple[str, str]], head: str | None) -> set[tuple[str, str]]:
-    if not versions:
-        return versions
-    entries = branch.objects.entries(branch.objects.tree(head), [path for path, _ in versions])
-    return versions - {(path, entry.id) for path, entry in entries.items()}
+def _versions(branch: Branch, tree: Tree, head: str | None, published: list[str]) -> list[SecretFile]:
+    """Each version of a file that the unpublished commits and the working tree have written."""
+    present = {}
+    for change in tree.changes.values():
+        if change.new and change.new.mode in FILE_MODES:
+            present[change.path] = change.new.id
+    commits = own_changes(branch.git, head, published) if head and head not in published else []
+    versions = {}
+    for commit in commits:
+        for path, blob in commit.blobs.items():
+            if blob:
+                versions[path, blob] = SecretFile(path, blob, commit.id, present.get(path) == blob)
+    others = {path: blob for path, blob in present.items() if (path, blob) not in versions}
+    in_head = branch.objects.entries(branch.objects.tree(head), others) if others else {}
+    uncommitted = [SecretFile(path, blob) for path, blob in others.items() if blob_of(in_head.get(path)) != blob]
+    return [*versions.values(), *uncommitted]
 
 
 def _secret_among(branch: Branch, versions: Sequence[SecretFile]) -> list[SecretFile]:
@@ -64,7 +64,7 @@ def _secret_among(branch: Branch, versions: Sequence[SecretFile]) -> list[Secret
         start = content[:START_BYTES]
         secret.update(version for version in by_blob.pop(blob) if start and is_secret_file(version.path, start))
     # A snapshot copies no file of secrets.
-    for version in (version for absent in by_blob.values() for version in absent):
+    for version in chain(*by_blob.values()):
         if is_secret_file(version.path, read_start(objects.location.root / version.path)):
             secret.add(version)
     return [version for version in versions if version in secret]

@@ -22,13 +22,10 @@ class DenyRules:
         endings = tuple(f"/{name}" for name in claude.PROJECT_FILES)
         edits = [change for change in changes if f"/{change.path}".endswith(endings)]
         before = {edit.path: blobs.content(blob_of(edit.old)) or b"{}" for edit in edits}
-        codexs = list(UserSettings().denied(root))
-        self._in_the_base = denied_in(
-            root, [*codexs, *(each.pattern for each in claude.denials(root, folders, before))]
-        )
-        self._now = self._in_the_base
+        base = [denial.pattern for denial in claude.denials(root, folders, before)]
+        self._in_the_base = self._now = denied_in(root, [*base, *UserSettings().denied(root)])
         if edits:
-            self._now = denied_in(root, [each.pattern for each in claude.denials(root, folders)])
+            self._now = denied_in(root, [denial.pattern for denial in claude.denials(root, folders)])
 
     def covers(self, path: str) -> bool:
         return self._in_the_base(path) or self._now(path)

@@ -181,7 +181,11 @@ def _how_to_commit(found: Coverage) -> str:
     words = [_as_typed(found, path) for path in paths]
     if len(words) > _MOST_NAMED:
         words = [":/", *(shlex.quote(f":(top,literal,exclude){path}") for path in sorted(found.snapshot.new_secrets))]
-    return f"git add -- {' '.join(words)} && git commit" if words else "git commit"
+    staged = sorted(found.snapshot.new_secrets - found.snapshot.untracked)
+    steps = [f"git reset -q -- {' '.join(_as_typed(found, path) for path in staged)}"] if staged else []
+    if words:
+        steps.append(f"git add -- {' '.join(words)}")
+    return " && ".join([*steps, "git commit"])
 
 
 def _how_to_remove(found: Coverage) -> str:

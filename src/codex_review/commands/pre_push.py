@@ -189,8 +189,8 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
 def _with_older_secrets(examined: Examined, first: str) -> Examined:
     """The commits from before the first review need no approval, but they are pushed too."""
     found = examined.checked.coverage
-    older = unaccepted_secrets(found.branch, found.tree.since(""), "", found.head)
-    if not (first and older):
+    older = unaccepted_secrets(found.branch, found.tree.since(""), "", found.head) if first else []
+    if not older:
         return examined
     action = examined.checked.action or Action("fix error", detail=_OLDER_SECRET)
     return replace(examined, checked=replace(examined.checked, coverage=replace(found, secrets=older), action=action))

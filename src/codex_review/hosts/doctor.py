@@ -1,6 +1,5 @@
 """What `doctor` checks, through the same code that a round runs."""
 
-import re
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -87,7 +86,7 @@ class _Doctor:
     def _git(self) -> str:
         git = Git(self._workspace.root)
         version = git.text("--version")
-        if [int(part) for part in re.findall(r"\d+", version)[:2]] < [2, 31]:
+        if plugin.version_numbers(version) < [2, 31]:
             raise ReviewError(f"{version} is too old.", "Install git 2.31 or newer.")
         git.run(*(("rev-parse", "--git-dir") if self._location else ("init", "--quiet")))
         return version + ("" if self._location else " (this directory is not in a repository)")

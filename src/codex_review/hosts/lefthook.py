@@ -25,7 +25,7 @@ def is_used(location: Location) -> bool:
 
 
 def is_configured(location: Location) -> bool:
-    return bool(_OUR_LINE.search(_content(local_file(location))))
+    return bool(_OUR_LINE.search(files.content_of(local_file(location))))
 
 
 def local_file(location: Location) -> Path:
@@ -36,8 +36,8 @@ def install(location: Location, lines: bytes) -> None:
     """Leaves the configuration alone where it has an `rc` of its own, or a form that takes no further line."""
     files.replace(location.common_dir / RC, b'case "$0" in */pre-push)\n' + lines + b"esac\n")
     local = local_file(location)
-    content = _content(local)
-    has_rc = _ANY_RC.search(content) or _ANY_RC.search(_content(_configuration(location.root, "")))
+    content = files.content_of(local)
+    has_rc = _ANY_RC.search(content) or _ANY_RC.search(files.content_of(_configuration(location.root, "")))
     if has_rc or local.suffix.startswith(".json") or content.lstrip().startswith(b"{"):
         return
     if not local.exists():
@@ -53,7 +53,7 @@ def remove(location: Location) -> None:
     if not is_configured(location):
         return
     local = local_file(location)
-    if rest := _OUR_LINE.sub(b"", _content(local)):
+    if rest := _OUR_LINE.sub(b"", files.content_of(local)):
         files.replace(local.resolve(), rest)
     else:
         local.unlink()
@@ -66,16 +66,12 @@ def _configuration(root: Path, kind: str) -> Path | None:
 
 def _exclude(location: Location, name: str) -> None:
     exclude = location.common_dir / "info/exclude"
-    if f"/{name}".encode() not in _content(exclude).splitlines():
+    if f"/{name}".encode() not in files.content_of(exclude).splitlines():
         exclude.parent.mkdir(exist_ok=True)
-        files.replace(exclude, _with_line(_content(exclude), f"/{name}"))
+        files.replace(exclude, _with_line(files.content_of(exclude), f"/{name}"))
 
 
 def _with_line(content: bytes, line: str) -> bytes:
     if content and not content.endswith(b"\n"):
         content += b"\n"
     return content + line.encode() + b"\n"
-
-
-def _content(file: Path | None) -> bytes:
-    return file.read_bytes() if file and file.is_file() else b""

@@ -18,7 +18,7 @@ from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
 from codex_review.sandbox.environment import python_command, support_folder, write_script
 from codex_review.sandbox.workspace import Sandbox, Workspace
-from codex_review.store.reading import read_text
+from codex_review.secrets.files import read_start, text_of
 from codex_review.text import one_line
 
 # How many proofs that use up their time end a round's proving.
@@ -79,7 +79,9 @@ class Lab:
 
     def failure(self, workspace: Workspace) -> str:
         """Why the reviewer's `lab` command could not make a copy, if it could not."""
-        return one_line(workspace.mask(read_text(workspace.scratch / FAILURE_FILE) or ""), 400)
+        file = workspace.scratch / FAILURE_FILE
+        # Any command in the sandbox can write there, so a link must not lead this process to a hidden file.
+        return "" if file.is_symlink() else one_line(workspace.mask(text_of(read_start(file))), 400)
 
     def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
         change = self._run(script, "change", sandbox, workspace)

@@ -71,10 +71,9 @@ def for_copy(root: Path, scratch: Path, side: Side, environ: Mapping[str, str]) 
 
 
 def _caches(scratch: Path, owner: str) -> dict[str, str]:
-    """Each side has its own, because cargo would take one side's build for the other's."""
+    """Each side has its own, because cargo would take one side's build for the other's. Go names builds by content."""
     builds = scratch / BUILDS / owner
     caches = {name: str(scratch / "cache" / owner / folder) for name, folder in _CACHES.items()}
-    # Go's goes by content, so one serves all.
     return caches | {"CARGO_BUILD_BUILD_DIR": str(builds / "cargo"), "GOCACHE": str(scratch / BUILDS / "go")}
 
 

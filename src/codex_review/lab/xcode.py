@@ -13,8 +13,6 @@ _SECONDS = 30
 
 def write_wrappers(names: Sequence[str], folder: Path, xcrun: str = "/usr/bin/xcrun") -> None:
     """`xcrun` is asked outside the sandbox, where it can write its cache."""
-    if not names:
-        return
     # Its launcher tells the compiler where the system's headers are.
     sdk = _ask(xcrun, "--show-sdk-path")
     settings = f'[ -n "$SDKROOT" ] || export SDKROOT={shlex.quote(sdk)}\n' if sdk else ""

@@ -87,8 +87,8 @@ class Expected(Struct, frozen=True):
     def read(self, text: str | None) -> Answer:
         if not text or not text.strip():
             raise Unusable("there was no final message.")
-        document, prose = _split(text)
         try:
+            document, prose = _split(text)
             answer = msgspec.json.decode(document, type=self.shape)
             json.loads(document, object_pairs_hook=_without_repeats)
         except (msgspec.MsgspecError, ValueError, RecursionError) as error:
@@ -131,12 +131,13 @@ class Expected(Struct, frozen=True):
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The JSON, and the prose around it. Two objects come out as one text, which is no JSON."""
+    """The first JSON object, and the prose around it."""
     text = re.sub(_THINKING, "", text)
-    found = re.search(r'(?s)\{\s*".*\}', text)
+    found = re.search(r'\{\s*"', text)
     if found is None:
         return text, ""
-    return found[0], f"{text[: found.start()]}\n{text[found.end() :]}"
+    _, end = json.JSONDecoder().raw_decode(text, found.start())
+    return text[found.start() : end], f"{text[: found.start()]}\n{text[end:]}"
 
 
 def _check_prose(prose: str, answer: Answer) -> None:

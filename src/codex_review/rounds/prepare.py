@@ -46,24 +46,25 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
     branch = replace(branch, cycle=cycle)
     reviewers = reviewers_for(cycle, config, request)
     pending = _pending(directory, cycle, request, reviewers[0])
-    starts = claude.starts(objects.location.root)
+    configured = claude.configured_folders(objects.location.root)
     change = None
     work: Work
     if request.phase == "code":
         change = scope_change(branch, request.choice, config.base_branch)
-        denials = DenyRules(branch.blobs, [*change.whole.changes.values(), *change.snapshot.work], starts)
+        denials = DenyRules(branch.blobs, [*change.whole.changes.values(), *change.snapshot.work], configured)
         masker.is_denied = denials.covers
         masker.recall(cycle.masked_places())
         saved = directory / f"{pending.attempt}.diff"
         work = code = CodeWork(objects, change.snapshot, change.reviewed, masker, saved, change.approved_files)
         # Only now does the masker know the secrets in the change.
         request = _masked(request, masker)
-        change = replace(change, reviewed=code.reviewed).without(filter(denials.stays_uncovered, code.denied))
+        unseen = [path for path in code.denied if denials.stays_uncovered(path)]
+        change = replace(change, reviewed=code.reviewed).without(unseen)
         pending = replace(pending, change=change.reviewed, notices=change.notices)
         base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
         stock = stock_of(objects, objects.tree(change.whole.point), change.whole.changes.values())
     else:
-        masker.is_denied = DenyRules(branch.blobs, [], starts).covers
+        masker.is_denied = DenyRules(branch.blobs, [], configured).covers
         request = _masked(request, masker)
         work = PlanWork(request.text, objects, masker, directory / pending.request_file)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)

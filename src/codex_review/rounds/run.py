@@ -136,7 +136,7 @@ class _Attempt:
         elif fault := runner.sandbox().fault:
             notices.append(f"The reviewer could only read. {fault.cause} {fault.fix}")
         if failure := runner.lab.failure(conversation.workspace):
-            notices.append(f"The reviewer's lab could not be made, so it ran no test there. {failure}")
+            notices.append(f"A copy in the reviewer's lab could not be made, so it may have run no test. {failure}")
         candidates, positions = self._passes.accounted(answer) if self._passes else ([], {})
         done = replace(
             spec.pending,

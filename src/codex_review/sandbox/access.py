@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from codex_review import platforms
 from codex_review.errors import ReviewError
-from codex_review.sandbox.home import entries
-from codex_review.secrets.places import MAX_PATHS, fitted
+from codex_review.folders import entries
+from codex_review.secrets.places import MAX_PATHS, fits, fitted, outermost
 
 _MANY = MAX_PATHS // 2
 _MANY_IN_A_FOLDER = 20
@@ -25,18 +25,21 @@ class Access(Struct, frozen=True):
 
 def access_without(hidden: set[Path], usable: set[Path], root: Path, linux: bool = platforms.LINUX) -> Access:
     """Codex honours no readable path inside a denied folder. On Linux, it can do without the folder altogether."""
-    outside = Counter(path.parent for path in hidden if not path.is_relative_to(root))
-    if linux and outside.total() > _MANY:
-        crowded = [folder for folder, number in outside.items() if number > _MANY_IN_A_FOLDER]
-        readable = _all_but(hidden, crowded or list(outside), usable)
-        return Access(fitted([path for path in hidden if is_within(path, readable)], root), sorted(readable))
-    if outside.total() > MAX_PATHS:
-        folder, number = outside.most_common(1)[0]
+    inside = {path for path in hidden if path.is_relative_to(root)}
+    outside = outermost(hidden - inside)
+    readable: set[Path] = set()
+    if linux and len(outside) > _MANY:
+        counts = Counter(path.parent for path in outside)
+        crowded = [folder for folder, number in counts.items() if number > _MANY_IN_A_FOLDER]
+        readable = _all_but(hidden, crowded or list(counts), usable)
+        outside = [path for path in outside if is_within(path, readable)]
+    if not fits(outside):
+        folder, number = Counter(path.parent for path in outside).most_common(1)[0]
         raise ReviewError(
             f"{folder} holds {number:,} files and folders: too many to hide from the reviewer one by one.",
             f"Move them into one folder there, or let the reviewer read them with CODEX_READ_PATHS={folder}.",
         )
-    return Access(fitted(hidden, root))
+    return Access(fitted(inside, root) + outside, sorted(readable))
 
 
 def is_within(path: Path, folders: Container[Path]) -> bool:

@@ -53,9 +53,13 @@ def private_folder(workspace: Workspace) -> Path:
     return workspace.private or support_folder(workspace) / "private"
 
 
-def write_private_file(workspace: Workspace, name: str, content: str | bytes, mode: int = 0o600) -> Path:
+def private_path(workspace: Workspace, name: str) -> Path:
     own = f"{zlib.crc32(os.fsencode(workspace.scratch)):08x}"
-    return write_support_file(private_folder(workspace) / own / name, content, mode)
+    return private_folder(workspace) / own / name
+
+
+def write_private_file(workspace: Workspace, name: str, content: str | bytes) -> Path:
+    return write_support_file(private_path(workspace, name), content)
 
 
 def write_support_file(path: Path, content: str | bytes, mode: int = 0o600) -> Path:

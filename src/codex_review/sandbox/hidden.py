@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import codex_review
+from codex_review.folders import entries
 from codex_review.git import location
 from codex_review.sandbox import deny_rules, home, links
 from codex_review.sandbox.access import Access, access_without, is_within
 from codex_review.sandbox.deny_rules import Rule
-from codex_review.sandbox.home import entries
 from codex_review.sandbox.settings import claude as claude_settings
 from codex_review.sandbox.settings.codex import UserSettings
 from codex_review.sandbox.workspace import Workspace
@@ -19,28 +19,27 @@ from codex_review.store.paths import Paths
 
 # How far `**` is followed outside the repository, where it could mean the whole disk.
 _DEPTH_OUTSIDE = 2
+_INSTALLATION_MARKS = ("conda-meta", "pyvenv.cfg", "include/node", "jmods", "platform-tools", "pkg/tool")
 
 
 def find_access(
     workspace: Workspace, settings: UserSettings, programs: Sequence[Path], opened: Sequence[Path] = ()
 ) -> Access:
     """What a review needs, such as `programs`, stays readable."""
-    checkouts, own = location.checkouts(workspace.root), Path.home().resolve()
+    checkouts = location.checkouts(workspace.root)
     needed = _needed(workspace, programs)
     granted = {*needed, *checkouts, *opened}
-    folders = [folder for folder in home.closed_folders(own) if not is_within(folder, granted)]
-    tools, packages = _used_in(folders, workspace.root)
-    usable = granted | tools | packages
-    others = [path for path in (*opened, *packages) if path.is_dir() and not is_within(path, [*checkouts, *tools])]
-    others = [path for path in others if not own.is_relative_to(path)]
+    users_folders = {*home.closed_folders(Path.home().resolve()), *home.windows_profiles()}
+    closed = {folder for folder in users_folders if not is_within(folder, granted)}
+    used = {path for path in _used_in(closed, workspace.root) if not is_within(path, granted)}
+    usable = granted | used
 
-    hidden = {part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed)}
-    hidden.update(file.resolve() for folder in others for file in secret_files(folder))
-    hidden.update(_denied([*checkouts, *(path for path in opened if path in others)], settings, needed))
-    hidden.update(part for folder in (*folders, *home.windows_profiles()) for part in _around(folder, usable))
+    hidden = {part for folder in closed for part in _around(folder, usable)}
+    hidden.update(part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed))
+    hidden.update(_secrets_in([*opened, *filter(_is_in_a_project, used)]))
+    hidden.update(_denied([*checkouts, *filter(_can_be_searched, opened)], settings, needed))
     cycle = workspace.cycle_directory.resolve()
-    hidden = {path for path in hidden if not path.is_relative_to(cycle)}
-    return access_without(hidden, usable, workspace.root)
+    return access_without({path for path in hidden if not path.is_relative_to(cycle)}, usable, workspace.root)
 
 
 def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
@@ -51,23 +50,42 @@ def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
     return {path.resolve() for path in paths}
 
 
-def _used_in(folders: Sequence[Path], root: Path) -> tuple[set[Path], set[Path]]:
-    """In the user's folders, what their tools need, and the packages that the project's dependencies link to."""
+def _used_in(folders: set[Path], root: Path) -> set[Path]:
+    """What the user's tools need in these folders, and what the project's dependencies link to there."""
     if not folders:
-        return set(), set()
-    here, closed = location.find(root), set(folders)
-    tools = {path.resolve() for path in home.tool_paths(Path.home().resolve(), here)}
-    packages = set(links.linked_packages(root)) if here else set()
-    return {path for path in tools if is_within(path, closed)}, {path for path in packages if is_within(path, closed)}
+        return set()
+    here = location.find(root)
+    paths = [*home.tool_paths(Path.home().resolve(), here), *(links.linked_packages(root) if here else ())]
+    return {path.resolve() for path in paths if is_within(path.resolve(), folders)}
+
+
+def _secrets_in(paths: Iterable[Path]) -> Iterator[Path]:
+    for folder in filter(_can_be_searched, paths):
+        yield from (file.resolve() for file in secret_files(folder))
+
+
+def _can_be_searched(path: Path) -> bool:
+    """A search of the whole home folder would take minutes."""
+    return path.is_dir() and not Path.home().resolve().is_relative_to(path)
+
+
+def _is_in_a_project(path: Path) -> bool:
+    """An installation such as conda's is large, and its keys are those of its tests."""
+    return not any(os.path.exists(path / name) for name in _INSTALLATION_MARKS) and path.name != "pkg"
 
 
 def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path]) -> Iterator[Path]:
-    denials = [denial for root in projects for denial in claude_settings.denials(root, claude_settings.starts(root))]
+    denials = [
+        denial
+        for root in projects
+        for denial in claude_settings.denials(root, claude_settings.configured_folders(root))
+    ]
     patterns = {denial.pattern for denial in denials} | {path for root in projects for path in settings.denied(root)}
     for path in _Globs(projects).expand(patterns):
-        # What one file allows again stays denied if another denies it too.
-        allowed = [set(denial.allowed) for denial in denials if denial.pattern == path] or [set()]
-        yield from _around(Path(os.path.realpath(path)), needed | set.intersection(*allowed))
+        exceptions = [set(denial.allowed) for denial in denials if denial.pattern == path]
+        # An exception holds only if every file that has this rule makes it.
+        allowed = set.intersection(*exceptions) if exceptions else set()
+        yield from _around(Path(os.path.realpath(path)), needed | allowed)
 
 
 def _around(path: Path, needed: set[Path]) -> Iterator[Path]:

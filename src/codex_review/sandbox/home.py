@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codex_review.errors import ReviewError
+from codex_review.folders import entries
 from codex_review.git.command import Git
 from codex_review.git.location import Location
 from codex_review.secrets.files import read_start
@@ -75,14 +76,6 @@ def tool_paths(home: Path, here: Location | None) -> Iterator[Path]:
 def installation_of(programs: Path) -> Iterator[Path]:
     yield programs
     yield from _prefix_of(programs.resolve())
-
-
-def entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as listing:
-            return list(listing)
-    except OSError:
-        return []
 
 
 def _prefix_of(programs: Path) -> Iterator[Path]:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from codex_review.folders import entries
 from codex_review.git.command import Git
-from codex_review.sandbox.home import entries, installation_of
+from codex_review.sandbox.home import installation_of
 from codex_review.secrets.files import read_start
 
 _LINK_FOLDERS = ("node_modules", "vendor", "deps", "Pods", "bower_components")

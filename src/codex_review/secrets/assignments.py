@@ -98,10 +98,13 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
         is_alone = re.fullmatch(r"[-+#;\s]*(?:export |ENV |name: )?[\w./:@]*", before[-100:]) is not None
         value = _bare_value(match["value"], is_alone and not link.isspace())
         # In source, a word without quotes is code. No variable has a generated name, though.
-        is_code = syntax is Syntax.SOURCE and not is_in_string_or_comment(text, start)
-        if is_code and not (is_alone and looks_generated(value) and not re.search(r"\w[(\[]", value)):
+        is_in_code = syntax is Syntax.SOURCE and not is_in_string_or_comment(text, start)
+        if is_in_code and not (is_alone and looks_generated(value) and not re.search(r"\w[(\[]", value)):
             return None
         if link.strip().isalpha() and re.search(r"-[a-z]{3,}$", value):  # "The password is sha256-hashed."
+            return None
+        # A shell empties the variable, and runs the next word.
+        if link == "= " and name.isupper() and syntax is not Syntax.SETTINGS and not is_random(value):
             return None
         if _is_a_login(before, name, link):
             certainty = Certainty.CERTAIN
@@ -111,8 +114,6 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
 
 
 def _is_assignment(before: str, name: str, link: str) -> bool:
-    if link == "= " and name.isupper():  # A shell empties the variable, and runs the next word.
-        return False
     if not link.isspace():
         return link != ":" or not before.endswith((":", "${"))
     # A space assigns in `--password VALUE`, Docker's `ENV`, a .netrc and redis.conf.
@@ -128,10 +129,11 @@ def _begins_code(rest: str) -> bool:
 
 
 def _is_a_login(before: str, name: str, link: str) -> bool:
-    """A .netrc, a connection string, or a variable that a shell sets. A word there is no label and no code."""
+    """A .netrc, a connection string, or a variable of the environment. A word there is no label and no code."""
     if link.isspace():
         return re.search(r"\blogin \S+ +$", before[-80:]) is not None and not name.startswith("--")
-    return link == "=" and name.lower().endswith(("password", "pwd")) and (name.isupper() or before.endswith(";"))
+    is_a_variable = name.isupper() and link in ("=", ": ")
+    return name.lower().endswith(("password", "pwd")) and (is_a_variable or (link == "=" and before.endswith(";")))
 
 
 def _bare_value(rest: str, is_alone: bool) -> str:

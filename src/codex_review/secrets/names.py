@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 
 from codex_review.secrets.syntax import word_set
 
@@ -52,7 +53,7 @@ def certainty_of(name: str) -> Certainty:
         words.pop()
     if not words or words[-1] in _ABOUT_AFTER:
         return Certainty.NONE
-    *earlier, last = map(_of_word, ["", *words], words)
+    *earlier, last = [_of_word(before, word) for before, word in pairwise(["", *words])]
     # `API_KEY_STRIPE`, `password_of_ann`
     return last or min(max(earlier, default=Certainty.NONE), Certainty.POSSIBLE)
 

@@ -58,10 +58,10 @@ def _hidden_paths(root: Path) -> list[Path]:
 def fitted(paths: Iterable[Path], root: Path) -> list[Path]:
     """A list that hides at least these paths, and that a sandbox can take."""
     with _lock:
-        return _folded(_outermost(paths), root)
+        return _folded(outermost(paths), root)
 
 
-def _outermost(paths: Iterable[Path]) -> list[Path]:
+def outermost(paths: Iterable[Path]) -> list[Path]:
     kept: list[Path] = []
     for path in sorted(paths):
         if not kept or not path.is_relative_to(kept[-1]):
@@ -69,13 +69,13 @@ def _outermost(paths: Iterable[Path]) -> list[Path]:
     return kept
 
 
-def _fits(paths: list[Path]) -> bool:
+def fits(paths: list[Path]) -> bool:
     return len(paths) <= MAX_PATHS and sum(len(str(path)) for path in paths) <= max_characters(sys.platform)
 
 
 def _folded(paths: list[Path], root: Path) -> list[Path]:
     """Replace files by their folders until the list fits, those folders first that hide the least else."""
-    if _fits(paths):
+    if fits(paths):
         return paths
     totals: Counter[Path] = Counter()
     for folder, number in _search(root).file_counts.items():
@@ -86,8 +86,8 @@ def _folded(paths: list[Path], root: Path) -> list[Path]:
     # Doubling keeps this quick where thousands of folders are needed.
     number = 1
     while number < 2 * len(folders):
-        folded = _outermost([*paths, *folders[:number]])
-        if _fits(folded):
+        folded = outermost([*paths, *folders[:number]])
+        if fits(folded):
             return folded
         number *= 2
     raise ReviewError(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from codex_review.folders import entries
 from codex_review.secrets.detection import holds_credential
 from codex_review.secrets.files import has_secret_name, is_secret_file, read_start, suspect_paths, text_of
 from codex_review.secrets.syntax import word_set
@@ -35,13 +36,9 @@ class Search:
 
     def _list(self, folder: str) -> list[str]:
         """Sort a folder's files, and return its folders."""
-        try:
-            with os.scandir(f"{self.root}/{folder}") as listing:
-                entries = list(listing)
-        except OSError:
-            return []
-        folders = {entry.name for entry in entries if entry.is_dir(follow_symlinks=False)}
-        names = [entry.name for entry in entries if entry.name not in folders]
+        listing = entries(f"{self.root}/{folder}")
+        folders = {entry.name for entry in listing if entry.is_dir(follow_symlinks=False)}
+        names = [entry.name for entry in listing if entry.name not in folders]
         self.file_counts[folder] = len(names)
         self._suspects += suspect_paths(folder, names)
         for name in names:

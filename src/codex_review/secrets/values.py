@@ -14,16 +14,16 @@ _PLACEHOLDER_WORDS = word_set("""
     access private client bearer oauth jwt user username name admin root guest db database postgres postgresql mysql
     mariadb mongo mongodb redis rabbitmq minio minioadmin elastic localhost local development dev production test
     app default true false none null required string example sample dummy fake placeholder changeme changeit change
-    me redacted foo bar value my the a an some not must should please base encoded
+    me redacted foo bar value my the a an some not must should please
 """)
 # Syntax that takes too many characters to turn up in a generated password.
 _SYNTAX = (
     # A substitution, or a call.
     r"\A(?:\$\(.*\)|\$\{.*\}|\{\{.*\}\}|<%.*%>|\{%.*%\}|\$[A-Z_]+\d?)\Z"
     r"""|[$#]\{(?:[a-z_.]{3,}|[A-Z_]{3,})\d?(?:\(\))?\}|\A\{[a-z_.]+(?:![rs])?\}\Z|[a-z]{4}\(["'].*["']\)"""
-    # A pattern, a colour, a gap, or escaped letters, which are judged once they are unescaped.
-    r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z|\A#[0-9a-fA-F]{6}\Z"
-    r"|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
+    # A pattern, a colour, a date, a gap, or escaped letters, which are judged once they are unescaped.
+    r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z"
+    r"|\A#[0-9a-fA-F]{6}\Z|\A\d{4}-\d\d-\d\d\Z|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
     # An address or a file.
     r"|\A(?:[a-z][a-z0-9+]{1,20}://|(?:arn|vault|env|file|classpath|projects|sha\d{3})[-:/]|ENC[\[(])"
     r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)\Z"
@@ -36,12 +36,17 @@ _REFERENCE = (
 )
 # A digit or a symbol that touches a word is how a person makes a password of it.
 _DECORATION = r"[A-Za-z][0-9]|[0-9][A-Za-z]|[0-9]{4}|\A\S*[@#$%^&*+~!(){}\[\]<>;\\]\S*\Z"
+# `correct-horse-battery-staple`
 _PASSPHRASE = r"[a-z]{3,}([ .-])[a-z]{3,}(?:\1[a-z]{3,}){2,}"
+# `madeupmarmalade`, but not a long word with a usual ending, such as `unauthenticated`.
 _RUN_TOGETHER = r"[a-z]{15,}(?<!ion|ons|ity|ies|ing|ive|ble|ent|ess|ous)(?<!ed|ly|al|ic)"
 # Other languages have pairs of letters that English lacks, and a sentence has short words.
 _NEVER_RANDOM = r"[A-Z]?[a-z]{1,9}(?:'s|:)?|.*[^!-~].*"
-# The name of a variable or a type says what it holds.
-_NAME = r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|\w+[_.])?(?i:passw|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
+# The name of a variable or a type says what it holds: `userPassword`, `Ed25519PrivateKey`, `float32`.
+_NAME = (
+    r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|\w+[_.])?(?i:passw|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
+    r"|(?i:u?int|float|utf|sha|base|oauth|aes|http|[ehr]s)-?\d{1,3}(?:mb4|[-_][A-Za-z]+)?"
+)
 _LONGEST_NAME = 32
 _SHORTEST = 6
 
@@ -75,7 +80,7 @@ def is_code(value: str) -> bool:
 def is_placeholder(value: str, name: str = "") -> bool:
     """Also a well-known default, and the name itself over again."""
     # A form's second field is `password2`.
-    words = words_of(re.sub(r"(?<=[a-z])(?:\d|64)\Z", "", value))
+    words = words_of(re.sub(r"\A([a-z_]+)\d\Z", r"\1", value))
     if not words or not value.isascii():
         return False
     if words[0].startswith("your") or words[-1] == "here":

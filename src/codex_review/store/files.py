@@ -84,3 +84,8 @@ def _make_writable(directory: Path) -> None:
         # Elsewhere a file's mode does not stop its removal, and a hard link shares it with the original.
         elif sys.platform == "win32" and not entry.is_symlink():
             os.chmod(entry.path, stat.S_IWRITE)
+
+
+def content_of(file: Path | None) -> bytes:
+    """Empty where there is no such file."""
+    return file.read_bytes() if file and file.is_file() else b""

@@ -55,11 +55,14 @@ class Claude:
         self._preparing = threading.Lock()
         self._sandbox: Sandbox | None = None
         self._has_hooks = False
+        self._is_blind = False
 
     @property
     def abilities(self) -> str:
         if self._sandbox and self._sandbox.can_prove:
             return f"{_READS} If a command is refused, run it as a script: `{tools.SCRIPT_RUNNER} <<'EOF'`."
+        if self._is_blind:
+            return "You can read no file on this machine. Judge what is in this message, or answer CANNOT_REVIEW."
         return f"{_READS} You cannot run the project's code."
 
     def prepare(self, workspace: Workspace) -> Sandbox:
@@ -67,6 +70,7 @@ class Claude:
             if self._sandbox is None:
                 self._has_hooks = self._runs_hooks(workspace)
                 self._sandbox = workspace.sandbox or probe_for_proofs(self._config, workspace)
+                self._is_blind = not (self._has_hooks or tools.has_shell(self._sandbox, workspace))
             return self._sandbox
 
     def version(self, workspace: Workspace) -> str:
@@ -98,7 +102,9 @@ class Claude:
         read_connection()
 
     def sandbox_fault(self, workspace: Workspace) -> ReviewError | None:
-        return None  # It reads files with tools of its own.
+        sandbox = self.prepare(workspace)
+        # It reads files with tools of its own, if hooks can mask those.
+        return sandbox.fault if self._is_blind else None
 
     def _runs_hooks(self, workspace: Workspace) -> bool:
         """A policy can turn them off without a word, so one is tried, with no model."""

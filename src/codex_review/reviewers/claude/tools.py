@@ -14,11 +14,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from codex_review import platforms
+from codex_review.sandbox.access import is_within
 from codex_review.sandbox.environment import (
     private_folder,
+    private_path,
     python_command,
     support_folder,
-    write_private_file,
     write_script,
 )
 from codex_review.sandbox.output.install import install_filter, write_settings
@@ -29,10 +30,9 @@ SCRIPT_RUNNER = "sandboxed"
 
 # Claude Code's command begins by loading the user's aliases and PATH, which would replace the lab's.
 # The variables are named one by one, because the user's start-up files have added theirs by now.
-_WRAPPER = """#!/bin/sh
+_WRAPPER = """\
 case $2 in "source "*shell-snapshots*) set -- "$1" "true ${{2#source }}" ;; esac
-exec env -i {variables} {shell} "$PWD" "$2"
-"""
+exec env -i {variables} {shell} "$PWD" "$2\""""
 _SHELL = ("bash", "--norc", "-c", 'cd "$0" && eval "$1"')
 _RUNNER = 'exec bash --norc -c "$(cat)"'
 
@@ -41,7 +41,7 @@ def has_shell(sandbox: Sandbox, workspace: Workspace) -> bool:
     if not platforms.has_posix_shell():
         return False
     readable = (workspace.root, workspace.cycle_directory, *sandbox.opened)
-    return sandbox.can_prove or not any(path.is_relative_to(top) for path in sandbox.hidden for top in readable)
+    return sandbox.can_prove or not any(is_within(path, readable) for path in sandbox.hidden)
 
 
 def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
@@ -93,7 +93,7 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
     passed = [name for name in environment if name not in withheld and _is_plain_variable(name)]
     assignments = " ".join(f'{name}="${name}"' for name in passed)
     script = _WRAPPER.format(variables=assignments, shell=shlex.join(shell))
-    wrapper = write_private_file(workspace, "wrapper", os.fsencode(script), 0o700)
+    wrapper = write_script(private_path(workspace, "wrapper"), script)
     # Claude Code splits the value at its last " -", which must not be one in the path.
     return {"CLAUDE_CODE_SHELL_PREFIX": f"{wrapper} -c"}
 

@@ -105,7 +105,8 @@ def classify(said: str, session_id: str) -> ReviewError:
             "Run the same command again, or with less of the work if it happens twice.",
         )
     is_dead = re.search(_DEAD_SESSION, said)
-    for pattern, cause, fix in _ACCOUNT if is_dead else _ACCOUNT + _KNOWN:
+    known = _ACCOUNT if is_dead else _ACCOUNT + _KNOWN
+    for pattern, cause, fix in known:
         if re.search(pattern, said, re.IGNORECASE):
             return ReviewError(f"{cause} {quoted}", fix)
     if is_dead:

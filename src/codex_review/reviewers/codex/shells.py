@@ -13,6 +13,7 @@ set -- ${{{FILTER_VARIABLE}:+"${FILTER_VARIABLE}"}} /bin/sh "$@"
 unset {FILTER_VARIABLE}
 exec "$@\""""
 # Codex takes /bin/sh by its path where that is the user's shell, and for any shell that it does not know.
+# Bubblewrap's arguments end in `SHELL -c COMMAND`, so the third from the end is replaced.
 _BWRAP = """\
 [ $# -gt 3 ] && eval "shell=\\${{$(($# - 2))}}"
 case ${{shell-}} in */sh)

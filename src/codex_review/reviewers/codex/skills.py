@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from codex_review.folders import entries
 from codex_review.sandbox.settings.codex import home
 
 # Codex looks no deeper.
@@ -17,12 +18,7 @@ def turned_off(root: Path) -> dict[str, object]:
 
 
 def _skill_files(folder: str, above: set[str]) -> Iterator[str]:
-    try:
-        with os.scandir(folder) as listing:
-            entries = list(listing)
-    except OSError:
-        return
-    for entry in entries:
+    for entry in entries(folder):
         if entry.name.upper() == "SKILL.MD":
             yield os.path.realpath(entry.path)
         elif len(above) < _DEPTH and entry.is_dir() and (real := os.path.realpath(entry.path)) not in above:

@@ -1,7 +1,7 @@
 """The filter: runs a command, and passes on its output masked. If the filter fails, nothing is passed on."""
 
+import json
 import os
-import re
 import select
 import signal
 import subprocess
@@ -10,7 +10,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_review.sandbox.output.masking import OutputMasker
+from codex_review.sandbox.output.history import History
+from codex_review.sandbox.output.masking import mask_output
 
 # What gives a credential away may be on another line, so lines are masked in batches, each behind the last one's end.
 _BATCH_SECONDS = 0.2
@@ -18,25 +19,24 @@ _BATCH_BYTES = 4 * 1024 * 1024
 _CONTEXT_LINES = 40
 _CONTEXT_CHARACTERS = 8000
 _TICK_SECONDS = 0.02
-# As in `git show HEAD:.env`.
-_IN_A_REVISION = r"""\bgit\b[^\n;|&]*?[\s"'][\w/~^@{}.-]*:([^\s"'`;|&<>()]+)"""
 
 
-def main(settings: Path, command: list[str]) -> int:
+def main(settings_file: Path, command: list[str]) -> int:
     # Ctrl-C is for the command.
     signal.signal(signal.SIGINT, lambda *_: None)
-    masker = OutputMasker(settings)
-    if os.getcwd() == masker.start:
-        os.chdir(masker.root)
-        os.environ["PWD"] = masker.root
-    if hidden := next(filter(masker.is_hidden, re.findall(_IN_A_REVISION, command[-1])), None):
+    settings = json.loads(settings_file.read_bytes())
+    if os.getcwd() == settings["start"]:
+        os.chdir(settings["root"])
+        os.environ["PWD"] = settings["root"]
+    history = History(settings["root"], settings["hidden"])
+    if hidden := history.refused_file(command[-1]):
         print(f"Not run: {hidden} is hidden from you, also in git's history.")
         return 1
     child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     context = ""
     for batch in filter(None, _batches(child)):
-        text = context + batch.decode(errors="surrogateescape")
-        fresh = masker.mask(text).split("\n", context.count("\n"))[-1]
+        text = context + history.without_hidden(batch.decode(errors="surrogateescape"))
+        fresh = mask_output(text, settings["digests"]).split("\n", context.count("\n"))[-1]
         sys.stdout.buffer.write(fresh.encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
         last_lines = text[-_CONTEXT_CHARACTERS:].split("\n")[-_CONTEXT_LINES:-1]

@@ -36,5 +36,5 @@ def _checksum(text: str) -> str:
 
 
 def _digest(text: str) -> str:
-    """So short that many strings have it: it confirms no guess at a strong password."""
+    """Only 32 bits, so that trying guesses against it cannot recover a strong password."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]

@@ -83,36 +83,46 @@ class Denial(Struct, frozen=True):
     allowed: tuple[Path, ...] = ()
 
 
-def starts(root: Path) -> set[str]:
-    """The folders of the repository in which Claude Code may have been started, as far as that makes a difference."""
-    folders = {folder for checkout in location.checkouts(root) for folder in folders_named(".claude", checkout)}
-    if Path.cwd().is_relative_to(root):
-        folders.add(Path.cwd().relative_to(root).as_posix())
-    return folders
+def configured_folders(root: Path) -> set[str]:
+    """The folders of the repository that have settings of their own."""
+    return {folder for checkout in location.checkouts(root) for folder in folders_named(".claude", checkout)}
 
 
 def denials(root: Path, folders: Collection[str], contents: Mapping[str, bytes] | None = None) -> Iterator[Denial]:
-    """What Claude may not read if it was started in the root, in one of its `folders`, or above it.
+    """What Claude may not read if it was started here, in the root, in one of its `folders`, or above it.
 
     Nothing tells which it was, so all count. `contents` are taken in place of the project's files of those names.
     """
     replaced = {root / name: content for name, content in (contents or {}).items()}
+    inside = {root, *(root / folder for folder in folders)}
+    inside.update(path.parents[1] for path in replaced)
+    if Path.cwd().is_relative_to(root):
+        inside.add(Path.cwd())
     above = [folder for folder in root.parents if folder != Path.home() and os.path.isdir(folder / ".claude")]
-    for start in {root, *above, *(root / folder for folder in folders), *(path.parents[1] for path in replaced)}:
+    # A worktree lacks the untracked settings of its main checkout.
+    checkouts = location.checkouts(root)
+    sources = {start: [checkout / start.relative_to(root) for checkout in checkouts] for start in inside}
+    sources |= {start: [start] for start in above}
+    for start, places in sources.items():
         for path in (home() / "settings.json", *policy_files()):
             yield from _denials_in(path, None, path.parent, start)
-        # A worktree lacks the untracked settings of its main checkout.
-        twins = [start] if start in above else [top / start.relative_to(root) for top in location.checkouts(root)]
-        for path in (twin / name for twin in twins for name in PROJECT_FILES):
+        for path in (place / name for place in places for name in PROJECT_FILES):
             yield from _denials_in(path, replaced.get(path), start, start)
+
+
+def settings_in(path: Path, content: bytes | None = None) -> dict[str, Any]:
+    """Nothing for a file that cannot be parsed, which Claude Code ignores too."""
+    try:
+        return msgspec.json.decode(_read(path) if content is None else decode(content, str(path)), type=dict[str, Any])
+    except (msgspec.MsgspecError, ReviewError, OSError):
+        return {}
 
 
 def _denials_in(path: Path, content: bytes | None, anchor: Path, start: Path) -> Iterator[Denial]:
     try:
-        text = _read(path) if content is None else decode(content, str(path))
-        settings = msgspec.json.decode(text, type=_Denials)
-    except (msgspec.MsgspecError, ReviewError, OSError):
-        return  # Claude Code ignores such a file too.
+        settings = msgspec.convert(settings_in(path, content), _Denials)
+    except msgspec.MsgspecError:
+        return
     for rule in settings.permissions.deny:
         if read := re.fullmatch(r"Read\((.+)\)", rule.strip()):
             yield Denial(_rule_path(read[1], anchor, start))

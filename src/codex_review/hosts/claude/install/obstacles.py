@@ -1,17 +1,13 @@
 """What keeps Claude Code from running the plugin's hooks."""
 
-import json
 import os
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from codex_review import platforms
 from codex_review.errors import ReviewError
 from codex_review.hosts.claude import HOOKS_VARIABLE, SESSION_VARIABLE
 from codex_review.hosts.claude.install import plugin
 from codex_review.sandbox.settings import claude
-from codex_review.store.reading import read_text
 
 # The first version that gives a hook its `args`, and the first in which auto mode cannot overrule a hook's question.
 _RUNS_HOOKS = (2, 1, 139)
@@ -36,11 +32,12 @@ def require_version(version: str) -> str:
 
 def refuse_policies(project: Path) -> None:
     for path in claude.policy_files():
-        for key in filter(_settings_in(path).get, _POLICIES):
+        for key in filter(claude.settings_in(path).get, _POLICIES):
             fix = "Ask your administrator to take it out, or to add the plugin's hooks and rules to that file."
             raise ReviewError(f"{path} sets {key}, so {_POLICIES[key]}.", fix)
-    for path in (folder / name for folder in (project, Path.cwd()) for name in claude.PROJECT_FILES):
-        if _settings_in(path).get("disableAllHooks"):
+    projects = [folder / name for folder in (project, Path.cwd()) for name in claude.PROJECT_FILES]
+    for path in (claude.home() / "settings.json", *projects):
+        if claude.settings_in(path).get("disableAllHooks"):
             raise ReviewError(f"{path} sets disableAllHooks, so {_NO_HOOKS}.", "Remove it there.")
 
 
@@ -53,9 +50,3 @@ def silent_hooks() -> ReviewError | None:
         f"In this Claude session, {_NO_HOOKS}.",
         "Have the user restart Claude Code. If that does not help, a setting or a policy has turned hooks off.",
     )
-
-
-def _settings_in(path: Path) -> dict[str, Any]:
-    with suppress(ValueError, TypeError):  # Claude Code ignores such a file too.
-        return dict(json.loads(read_text(path) or "{}"))
-    return {}

@@ -36,10 +36,7 @@ def obsolete() -> Rules:
 
 
 def obstacle() -> str | None:
-    settings = _read()
-    if settings.get("disableAllHooks"):
-        return "disableAllHooks"
-    for rule in map(str, _entries(settings, "permissions.deny")):
+    for rule in map(str, _entries(_read(), "permissions.deny")):
         if re.search(r"codex-(review|state)", rule):
             return rule
     return None
