@@ -68,7 +68,7 @@ def test_hooks_that_cannot_run_are_named(set_up):
     assert "/gone/codex-review, which is gone" in set_up.review("once").err
     hooks.write_text("")
     settings.write_text(json.dumps(json.loads(settings.read_bytes()) | {"disableAllHooks": True}))
-    assert failures(set_up.review("doctor", "--json")).keys() == {"plugin", "settings"}
+    assert failures(set_up.review("doctor", "--json")).keys() == {"plugin", "hooks"}
 
 
 def test_a_version_or_a_setting_that_keeps_the_hooks_from_running_fails(set_up):

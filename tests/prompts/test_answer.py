@@ -60,7 +60,7 @@ def test_an_answer_in_a_fence_is_read(form):
 @pytest.mark.parametrize(
     "form",
     [
-        "Here is my review: <>",
+        "<think>One.</think><think>Two: APPROVED.</think>Here is my review: <>",
         "<>\n\nThe fix needs a `}`.",
         f"<think>It could be APPROVED, as {APPROVAL}. {'But wait. ' * 200}</think>\n<>",
         "The opening tag is in the template, so maybe APPROVED.</think>Done.\n```json\n<>\n```",
@@ -74,6 +74,7 @@ def test_the_one_object_is_read_where_a_gateway_drops_the_schema(form):
 @pytest.mark.parametrize(
     "text",
     [
+        f"NOT APPROVED, it divides by zero. {APPROVAL}",
         f"<think>Perhaps {APPROVAL}",
         f"<think>Perhaps {APPROVAL}</think>",
         f"```json\n{APPROVAL}\n```\n```json\n{REJECTION}\n```",
@@ -84,6 +85,7 @@ def test_the_one_object_is_read_where_a_gateway_drops_the_schema(form):
         f"```json\n{APPROVAL[:-20]}",
     ],
     ids=[
+        "a refusal in prose",
         "still thinking",
         "only thinking",
         "two fences",

@@ -24,8 +24,8 @@ UNDONE = f"{ONE}; approve; commit; {ENV}; commit; {DROP}"
         "by Task",
     ),
     added_and_removed=(UNDONE, "secret:.env"),
-    added_removed_and_accepted=(f"{UNDONE}; accept", "by Task"),
-    accepted_and_rebased=(f"{UNDONE}; accept; rm .env; target edit b5 x; rebase", "by Task"),
+    added_removed_and_accepted=(f"{UNDONE}; accept", "by Task user"),
+    accepted_and_rebased=(f"{UNDONE}; accept; rm .env; target edit b5 x; rebase", "by Task user"),
     nothing_else=(f"{ENV}; commit; {DROP}", "secret:.env"),
     edited_after_acceptance=(f"{ENV}; commit; accept; add .env B=2; {ONE}; commit; approve", ".env secret:.env"),
     in_a_merge=(
@@ -35,6 +35,8 @@ UNDONE = f"{ONE}; approve; commit; {ENV}; commit; {DROP}"
     merged_from_the_target=(f"{ONE}; approve; commit; target {ENV}; merge", "by Task"),
     published_and_edited=(f"{ENV}; commit; publish; add .env B=2; commit; approve", "by Task"),
     published_and_moved=(f"{ENV}; commit; publish; git mv .env prod.env; commit; approve", "by Task"),
+    moved_before_the_round=(f"{ENV}; commit; publish; git mv .env prod.env; approve; commit", "by Task"),
+    its_first_credential=(f"{ENV}; commit; publish; add .env PASSWORD=kq83Zt7w; {ONE}; approve", ".env secret:.env"),
     settings_that_gain_a_token=(f"add .npmrc a=1; commit; publish; {TOKEN}; {ONE}; approve", ".npmrc secret:.npmrc"),
     a_link_of_that_name=("ln -s ../common/.env .env; commit; approve", "by Task"),
 )
@@ -44,8 +46,9 @@ def test_a_new_file_of_secrets_is_the_users_to_accept(history, steps, expected):
 
 @pytest.mark.parametrize("steps", [UNDONE, f"{ONE}; {ENV}; commit; approve"], ids=["removed", "present"])
 def test_a_note_vouches_for_what_the_user_accepted_and_for_no_later_secret(history, steps):
-    history.play(f"{steps}; accept; share; rm -r .codex-review")
+    history.play(f"{steps}; accept; share; rm -r .codex-review .git/codex-review")
     assert history.shared("HEAD").covered
+    assert history.play("rm -f .env; git checkout -q .; target edit b5 x; rebase").shared("HEAD").covered
     history.play("add prod.env B=2; git add prod.env; git commit -qm More; git rm -q prod.env; git commit -qm Less")
     assert verdict(history.shared("HEAD")) == "secret:prod.env"
 

@@ -43,6 +43,7 @@ def test_every_ref_is_guarded_after_lefthook_install_also_in_a_new_worktree(with
     project.run("lefthook", "install", "--force").ok()
     assert project.git("status", "--porcelain") == ""
     project.git("worktree", "add", "--quiet", "-b", "other", "../other")
+    project.run("lefthook", "install", "--force", cwd=project.root / "other").ok()
     project.write("../other/new.py", "unreviewed\n")
     project.commit(cwd=project.root / "other")
     project.write("mine.py", "mine\n")
@@ -57,8 +58,11 @@ def test_every_ref_is_guarded_after_lefthook_install_also_in_a_new_worktree(with
     assert left == {name: text.strip() for name, text in local.items()}
 
 
-def test_an_rc_of_the_users_is_left_alone_and_the_gap_is_named(with_lefthook):
-    with_lefthook.write("lefthook-local.yml", "rc: ~/.lefthookrc\n")
+@pytest.mark.parametrize("name", ["lefthook-local.yml", "more.yml"])
+def test_an_rc_of_the_users_is_left_alone_and_the_gap_is_named(with_lefthook, name):
+    with_lefthook.write("lefthook.yml", f"{THEIRS}extends: [more.yml]\n")
+    with_lefthook.write(name, "rc: ~/.lefthookrc\n")
+    with_lefthook.run("lefthook", "install", "--force").ok()
     assert "Not guarded: any push after the next `lefthook install`" in with_lefthook.run(*SETUP).ok().out
     with_lefthook.run("lefthook", "install", "--force").ok()
     assert "unreviewed commits can be pushed" in with_lefthook.review("doctor").out

@@ -20,12 +20,13 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from codex_review.approvals import secret_files
 from codex_review.approvals.branch import Branch
 from codex_review.approvals.credits import Credit, credits_of
 from codex_review.approvals.exempt import exempt_files
 from codex_review.approvals.point import Point, earlier_points, points_before_published_work
 from codex_review.approvals.search import Match, Search
-from codex_review.approvals.secret_files import SecretFile, unaccepted_secrets
+from codex_review.approvals.secret_files import SecretFile
 from codex_review.approvals.withdrawals import Withdrawn, withdrawn
 from codex_review.change.snapshot import Snapshot, take_snapshot
 from codex_review.errors import ReviewError
@@ -117,7 +118,7 @@ class Coverage(Struct, frozen=True, kw_only=True):
 
 
 def of_commit(branch: Branch, point: Point, commit: str) -> Coverage:
-    return _with_secrets(of_changes(branch, point, commit, branch.objects.between(point.commit, commit)), point)
+    return with_secrets(of_changes(branch, point, commit, branch.objects.between(point.commit, commit)), point.own)
 
 
 def of_changes(branch: Branch, point: Point, commit: str, changes: Sequence[Change]) -> Coverage:
@@ -128,9 +129,8 @@ def of_changes(branch: Branch, point: Point, commit: str, changes: Sequence[Chan
 def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ()) -> Coverage:
     snapshot = take_snapshot(branch.objects, branch.objects.tree(point.commit), pathspecs, keep_text=True)
     branch.blobs.on_disk |= snapshot.large
-    found = _with_secrets(
-        _examine(branch, point, Tree(branch.blobs, point.commit, snapshot.work), None, snapshot), point
-    )
+    found = _examine(branch, point, Tree(branch.blobs, point.commit, snapshot.work), None, snapshot)
+    found = with_secrets(found, point.own)
     if not found.covered:
         return found
     lacking = found.not_in_head
@@ -139,11 +139,15 @@ def of_working_tree(branch: Branch, point: Point, pathspecs: Sequence[str] = ())
     return replace(found, is_committed=not lacking)
 
 
-def _with_secrets(found: Coverage, point: Point) -> Coverage:
-    # `share` has examined the commits behind a note, in the clone that has the user's acceptances.
-    noted = [approval.note for approval in found.match.approvals if approval.note]
-    noted = [commit for commit in noted if found.branch.git.commit(commit)]
-    return replace(found, secrets=unaccepted_secrets(found.branch, found.tree, point.own, found.head, noted))
+def with_secrets(found: Coverage, start: str) -> Coverage:
+    """With the new files of secrets since `start`: the accepted ones among the credits, and the others as faults."""
+    accepted, unaccepted = {}, []
+    for secret in secret_files.new_secret_files(found.branch, found.tree, start, found.head):
+        if acceptance := secret_files.acceptance_of(secret, found.branch):
+            accepted[secret] = acceptance
+        elif not secret_files.is_accepted_in_a_note(secret, found.credits):
+            unaccepted.append(secret)
+    return replace(found, secrets=unaccepted, credits=secret_files.with_acceptances(found.credits, accepted))
 
 
 def _examine(branch: Branch, point: Point, tree: Tree, commit: str | None, snapshot: Snapshot | None) -> Coverage:

@@ -1,5 +1,6 @@
 """What the user's deny rules mean for the files of a change."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from codex_review.git.blobs import Blobs
@@ -11,6 +12,7 @@ from codex_review.secrets.files import is_template_name
 from codex_review.secrets.syntax import extension, file_name, is_hand_written, word_set
 
 _DATA = word_set("csv tsv json jsonl ndjson xml txt log dat")
+_BUILD_FILES = r"(package|composer|tsconfig.*)\.json|pom\.xml|(cmakelists|requirements.*)\.txt"
 
 
 class DenyRules:
@@ -34,4 +36,5 @@ class DenyRules:
         """Whether an approval must leave out this file, if it is not shown. Data and templates are only listed."""
         is_template = is_template_name(file_name(path)) and not is_hand_written(path)
         is_denied_by_the_change = self._now(path) and not self._in_the_base(path)
-        return is_denied_by_the_change or not (is_template or extension(path) in _DATA)
+        is_data = extension(path) in _DATA and not re.fullmatch(_BUILD_FILES, file_name(path))
+        return is_denied_by_the_change or not (is_template or is_data)

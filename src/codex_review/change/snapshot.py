@@ -72,9 +72,12 @@ def take_snapshot(objects: Objects, base: str, pathspecs: Sequence[str] = (), ke
     }
     snapshot.copied = {entry.id: path for path in copied if (entry := on_disk[path])}
     snapshot.large = {entry.id: objects.location.root / path for path in large - secrets if (entry := on_disk[path])}
+    deleted = {old[path] for path in new if old[path] and not new[path]}
     for path in secrets:
         name = respelled.get(path, path)
-        if not (dirty[path].head or old[name]):
+        is_known = dirty[path].head or old[name]
+        is_moved = path not in untracked and new[name] in deleted
+        if not (is_known or is_moved):
             snapshot.new_secrets.add(name)
         elif path in untracked:  # After `git rm --cached .env`, the next commit deletes it.
             new[name] = None

@@ -95,7 +95,7 @@ def _set_up_hook(hook: pre_push.Hook, remove: bool, yes: bool) -> int:
 def _hook_plan(hook: pre_push.Hook, remove: bool) -> str:
     setting = f"{pre_push.SETTING} in this clone's git configuration"
     if not remove:
-        also = f" and {lefthook.local_file(hook.location).name}" if lefthook.is_used(hook.location) else ""
+        also = f" and {lefthook.local_file(hook.location.root).name}" if lefthook.is_used(hook.location) else ""
         return f"Run `codex-review pre-push` from {file_name(str(hook.file))}{also}, and set {setting}"
     if hook.is_shared:
         return f"Unset {setting}. Other repositories run {file_name(str(hook.file))} too, so it stays as it is."

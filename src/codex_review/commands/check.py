@@ -131,7 +131,8 @@ def _remedy(store: Store, found: Coverage, question: Question) -> Action:
     git = found.branch.git
     is_checked_out = found.commit is None or found.commit == git.commit("HEAD")
     if found.secrets:
-        return Action("remove secret", detail=_how_to_remove(found) if is_checked_out else "")
+        elsewhere = f"Check out {shlex.quote(question.revision or '')} first. "
+        return Action("remove secret", detail=_how_to_remove(found) if is_checked_out else elsewhere)
     if found.miscommitted:
         return Action("commit", detail=_how_to_commit(found))
     if found.commit and is_checked_out and (on_disk := _approved_but_uncommitted(found)):
@@ -197,7 +198,8 @@ def _how_to_remove(found: Coverage) -> str:
 
 
 def _as_typed(found: Coverage, path: str) -> str:
-    return shlex.quote(os.path.relpath(found.branch.git.root / path))
+    relative = os.path.relpath(found.branch.git.root / path)
+    return shlex.quote(f"./{relative}" if relative.startswith(":") else relative)
 
 
 def _preliminary(found: Coverage) -> Preliminary:

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codex_review.approvals.branch import Branch
+from codex_review.approvals.coverage import with_secrets
 from codex_review.approvals.ledger import open_branch
 from codex_review.approvals.point import Point
-from codex_review.approvals.secret_files import unaccepted_secrets
 from codex_review.commands.check import Checked, Question, examine
 from codex_review.config import load_config
 from codex_review.errors import ReviewError
@@ -188,12 +188,11 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
 
 def _with_older_secrets(examined: Examined, first: str) -> Examined:
     """The commits from before the first review need no approval, but they are pushed too."""
-    found = examined.checked.coverage
-    older = unaccepted_secrets(found.branch, found.tree.since(""), "", found.head) if first else []
-    if not older:
+    found = with_secrets(examined.checked.coverage, "") if first else examined.checked.coverage
+    if not found.secrets:
         return examined
-    action = examined.checked.action or Action("fix error", detail=_OLDER_SECRET)
-    return replace(examined, checked=replace(examined.checked, coverage=replace(found, secrets=older), action=action))
+    action = Action("fix error", detail=_OLDER_SECRET)
+    return replace(examined, checked=replace(examined.checked, coverage=found, action=action))
 
 
 def _first_review(branch: Branch, commit: str) -> tuple[str | None, int]:

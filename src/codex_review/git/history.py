@@ -21,9 +21,9 @@ def commits_between(git: Git, start: str, head: str) -> list[Commit]:
     return _log(git, f"{start}..{head}" if start else head)
 
 
-def own_changes(git: Git, head: str, without: Iterable[str]) -> list[Commit]:
+def own_changes(git: Git, start: str, head: str) -> list[Commit]:
     """Without links and submodules. A merge has what none of its parents had."""
-    return _log(git, "--diff-merges=combined", head, *(f"^{commit}" for commit in without), only_files=True)
+    return _log(git, "--diff-merges=combined", f"{start}..{head}" if start else head, only_files=True)
 
 
 def first_parent_commits(git: Git, commit: str, most: int) -> list[Commit]:

@@ -137,9 +137,10 @@ class _Doctor:
         return "the model answered"
 
     def _plugin(self) -> str:
-        entry, version = registration.listed(find_claude(self._config)), plugin.installed_version()
+        entry, version = registration.listed(find_claude(self._config), Path.cwd()), plugin.installed_version()
         if not (entry and entry.get("enabled") and version):
-            raise ReviewError("The plugin is not installed in Claude Code, or is disabled.", _SETUP)
+            fix = f"{_SETUP} If the project's .claude settings disable it in `enabledPlugins`, take that out."
+            raise ReviewError("The plugin is not installed in Claude Code, or is disabled.", fix)
         if fault := plugin.fault():
             raise ReviewError(fault, _SETUP)
         return f"version {version} in {plugin.home()}"

@@ -109,12 +109,12 @@ def gaps(hook: Hook) -> list[str]:
         )
     elif hook.is_in_working_tree:
         lines.append("Not guarded: a branch or worktree that lacks the hook. It is in the working tree, so commit it.")
-    if lefthook.is_configured(location):
+    if lefthook.is_configured(location) and not lefthook.reaches_new_worktrees(hook.file.parent):
         lines.append(
-            f"Not guarded: any push, once lefthook has installed its hooks from a worktree that lacks "
-            f"{lefthook.local_file(location).name}. Copy that file there, or move its `rc` line to the tracked one."
+            "Not guarded: any push after `lefthook install` in a new worktree, unless your post-checkout hook "
+            f"runs `. {lefthook.SOURCING}`."
         )
-    elif lefthook.is_used(location):
+    if lefthook.is_used(location) and not lefthook.is_configured(location):
         lines.append(
             "Not guarded: any push after the next `lefthook install`, unless the file that lefthook's `rc` setting "
             f"names is, or runs, {lefthook.SOURCING}."
@@ -131,7 +131,7 @@ def install(hook: Hook, command: str) -> None:
             "Run `git config --show-origin core.hooksPath` to find the setting, and remove it.",
         )
     if lefthook.is_used(hook.location):
-        lefthook.install(hook.location, _LINES)
+        lefthook.install(hook.location, hook.file.parent, _LINES)
     if not _sources_our_lines(hook):
         _put_lines(hook)
     Git(hook.location.root).run("config", "--local", SETTING, command)
@@ -156,7 +156,7 @@ def remove(hook: Hook) -> None:
     """A shared hook keeps the lines, since other repositories may rely on them."""
     if is_enabled(hook.location):
         Git(hook.location.root).run("config", "--local", "--unset-all", SETTING)
-    lefthook.remove(hook.location)
+    lefthook.remove(hook.location, hook.file.parent)
     content = files.content_of(hook.file)
     if hook.is_shared or not _OURS.search(content):
         return

@@ -11,7 +11,7 @@ from msgspec import Struct
 from codex_review.model.finding import Severity, is_serious
 
 # Where a gateway drops the schema, a model may think aloud first, or put a sentence or a code fence around its answer.
-_THINKING = r"(?s)\A\s*(?:<(think|thinking)>.*?</\1>|[^{]*?</think>)"
+_THINKING = r"(?s)\A(?:(?:\s*<(think|thinking)>.*?</\1>)+|[^{]*?</think>)"
 _PROSE_CHARACTERS = 1000
 
 
@@ -143,6 +143,8 @@ def _split(text: str) -> tuple[str, str]:
 def _check_prose(prose: str, answer: Answer) -> None:
     """Nobody reads the prose, so it must not hold a judgement of its own."""
     verdicts = set(re.findall(r"APPROVED|CHANGES.REQUESTED|CANNOT.REVIEW", prose))
+    if re.search(r"(?i)(?:not|n't|un|dis)[ -]?(?:be )?approv|\breject", prose):
+        verdicts.add("CHANGES_REQUESTED")
     if "<think" in prose:
         raise Unusable("it ends in the middle of its thinking.")
     if len(prose) > _PROSE_CHARACTERS or verdicts - {answer.verdict} or re.search(r'\{\s*"', prose):

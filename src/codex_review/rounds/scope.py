@@ -52,7 +52,8 @@ class ScopedChange(Struct, frozen=True, kw_only=True):
         if len(withheld) == len(self.snapshot.work):
             raise ReviewError(
                 f"There is nothing that a reviewer may be shown. {_why_withheld(withheld)}",
-                f"`{commands.CHECK}` says what to do.",
+                "Take a file of secrets out of the commits. Otherwise ask the user to check the work themselves and "
+                f"accept it: {commands.ACCEPT}",
             )
         snapshot = replace(self.snapshot, changes=[each for each in self.snapshot.changes if each.path not in withheld])
         return replace(self, snapshot=snapshot, reviewed=replace(self.reviewed, narrowed=True), withheld=withheld)

@@ -39,7 +39,7 @@ def values_in_repository(root: Path) -> frozenset[str]:
 
     values: set[str] = set()
     for file in secret_files(root):
-        values.update(_in_secret_file(text_of(read_start(file, _FILE_BYTES)), file.name))
+        values.update(values_in_secret_file(text_of(read_start(file, _FILE_BYTES)), file.name))
     # Git needs its configuration, so that is not hidden, but a remote's URL can hold a token.
     if location := find(root):
         config = text_of(read_start(location.common_dir / "config"))
@@ -102,7 +102,7 @@ def _may_be_code_at(text: str, start: int, path: str) -> bool:
     return is_hand_written(path)
 
 
-def _in_secret_file(text: str, name: str) -> Iterator[str]:
+def values_in_secret_file(text: str, name: str) -> Iterator[str]:
     found = set(_detected(text, name))
     public = set()
     for key, (start, end) in settings(text):

@@ -51,6 +51,7 @@ def coverage_data(checked: Checked) -> Data:
     found = checked.coverage
     data: Data = {
         "covered": found.covered,
+        "weaker": wording.has_a_weaker_review(found.credits),
         "commit": found.commit,
         "range": _vouched_range(found) if found.covered else None,
         "approval": checked.latest and _approval_data(checked.latest),

@@ -42,8 +42,8 @@ _FOR_AN_AGENT: dict[Kind, str] = {
     "commit": "The approved work is in the working tree, not in the commit. Commit all of it: {detail}",
     "remove secret": "Keep the secrets out of every commit: a later one that deletes them is not enough. {detail}"
     f"If the user wants them published, they can accept that: {commands.ACCEPT}",
-    "ask to accept": "The user's settings keep that from every reviewer. Ask them to narrow the rule, or to check it "
-    f"themselves and accept it: {commands.ACCEPT}",
+    "ask to accept": "The user's settings keep that from every reviewer, and a tracked rule counts until its removal "
+    f"is merged. Ask them to check the work themselves and accept it: {commands.ACCEPT}",
     "check out": f"Check out {{quoted}} and run `{commands.CHECK}` there. It names the next command.",
     "settle nested": "Commit that work in its own repository, or have git ignore it. "
     f"Then run `{commands.CHECK}` again.",

@@ -216,7 +216,7 @@ def origin(credit: Credit) -> str:
     approval = credit.approval
     by = reviewer(approval.reviewer, approval.model)
     if approval.kind == "accepted":
-        line = f"Accepted without review by the user at {approval.at} ({count(approval.change.files, 'file')})"
+        line = f"Accepted without review by the user at {approval.at} ({_accepted(approval)})"
     elif approval.kind == "waived":
         line = f"By the user's waiver, after a review by {by}, for {subject(approval)} at {approval.at}"
     else:
@@ -254,7 +254,8 @@ def approval_facts(credit: Credit) -> list[str]:
 
 
 def files_of(approval: Approval) -> str:
-    return some(list(approval.files.by_path)) or count(approval.change.files, "file")
+    paths = [*approval.files.by_path, *(approval.change.credentials.first if approval.kind == "accepted" else ())]
+    return some(list(dict.fromkeys(paths))) or count(approval.change.files, "file")
 
 
 def size(change: ReviewedChange) -> str:
@@ -374,6 +375,14 @@ def moment(at: str) -> str:
 def quoted(text: str) -> str:
     """No line of outside text can pass for one of ours."""
     return "\n".join(f"> {line}" for line in inert(text).strip().split("\n"))
+
+
+def _accepted(acceptance: Approval) -> str:
+    change = acceptance.change
+    parts = [count(change.files, "file")] if change.files or not change.credentials.total else []
+    if change.credentials.total:
+        parts.append(f"secrets in {some(change.credentials.first, change.credentials.total)}")
+    return "; ".join(parts)
 
 
 def _listed(lists: dict[str, Names]) -> list[str]:

@@ -51,6 +51,11 @@ _KNOWN = (
         "The model service has a fault or is overloaded.",
         f"Wait a few minutes, then {RETRY}.",
     ),
+    (
+        r"reasoning.effort|unsupported value: '(none|minimal|low|medium|x?high|max|ultra)'",
+        "The model does not take this effort.",
+        f"Have the user correct --effort, or CODEX_REASONING_EFFORT in .codex-review/config.env, then {RETRY}.",
+    ),
     (r"requires a newer version of codex", "The model needs a newer Codex.", INSTALL),
     (
         r"unknown configuration field.*(-c|--config)",

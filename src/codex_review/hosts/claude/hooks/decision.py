@@ -92,8 +92,9 @@ def _other_vendor(call: Call, config: Config, cycle: Cycle | None) -> Iterator[s
 
 
 def _other_settings(call: Call, config: Config) -> Iterator[str]:
+    is_claude = "claude" in (*call.values("--reviewer"), config.reviewers[0])
     for model in (*_asked_for(call, "--model", "CODEX_MODEL"), call.variables.get("CODEX_CLAUDE_MODEL", "")):
-        if model not in ("", config.model, config.claude_model):
+        if model not in ("", config.claude_model if is_claude else config.model):
             yield f"Have the model {one_line(model, 60)} review, for this call."
     for effort in _asked_for(call, "--effort", "CODEX_REASONING_EFFORT"):
         if effort.lower() != config.effort:

@@ -36,9 +36,13 @@ def refuse_policies(project: Path) -> None:
             fix = "Ask your administrator to take it out, or to add the plugin's hooks and rules to that file."
             raise ReviewError(f"{path} sets {key}, so {_POLICIES[key]}.", fix)
     projects = [folder / name for folder in (project, Path.cwd()) for name in claude.PROJECT_FILES]
-    for path in (claude.home() / "settings.json", *projects):
-        if claude.settings_in(path).get("disableAllHooks"):
-            raise ReviewError(f"{path} sets disableAllHooks, so {_NO_HOOKS}.", "Remove it there.")
+    values = {
+        path: claude.settings_in(path).get("disableAllHooks") for path in (claude.home() / "settings.json", *projects)
+    }
+    # The last file that has the setting decides.
+    deciding = [path for path, value in values.items() if value is not None]
+    if deciding and values[deciding[-1]]:
+        raise ReviewError(f"{deciding[-1]} sets disableAllHooks, so {_NO_HOOKS}.", "Remove it there.")
 
 
 def silent_hooks() -> ReviewError | None:

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 from typing import Any
 
 from codex_review import __version__
@@ -12,8 +13,10 @@ from codex_review.model import commands
 PLUGIN_ID = f"{plugin.NAME}@{plugin.NAME}"
 
 
-def listed(claude: str) -> dict[str, Any] | None:
-    return next((each for each in json.loads(_run(claude, "list", "--json")) if each["id"] == PLUGIN_ID), None)
+def listed(claude: str, project: Path | None = None) -> dict[str, Any] | None:
+    return next(
+        (each for each in json.loads(_run(claude, "list", "--json", cwd=project)) if each["id"] == PLUGIN_ID), None
+    )
 
 
 def register(claude: str) -> None:
@@ -35,11 +38,13 @@ def unregister(claude: str) -> None:
         _run(claude, "marketplace", "remove", plugin.NAME)
 
 
-def _run(claude: str, *args: str) -> str:
+def _run(claude: str, *args: str, cwd: Path | None = None) -> str:
+    """In a project, `claude plugin` would also change that project's settings."""
     fix = f"Update Claude Code or fix what it reports, then run `{commands.SETUP}` again."
     try:
         done = subprocess.run(
             [claude, "plugin", *args],
+            cwd=cwd or Path.home(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
