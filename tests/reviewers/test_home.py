@@ -17,12 +17,29 @@ from tests.reviewers.either import as_script, model_of
 
 CLOSED = [
     *("Documents/taxes.txt", "Documents/notes/a", "todo.txt", "code/other/main.py", "go/src/other/main.go"),
-    *("dotfiles/diary", "code/ui/.env", ".ssh/id_ed25519", "../disk/photos/a", "code/planted/a", "code/rails/.env"),
+    *(
+        "dotfiles/diary",
+        "code/ui/.env",
+        ".ssh/id_ed25519",
+        "../disk/photos/a",
+        "code/planted/a",
+        "code/rails/.env",
+        "code/rails/app/a.rb",
+        "code/rails/.git/HEAD",
+        "dotfiles/ssh/key",
+    ),
 ]
 OPEN = [
     *(".cargo/registry/a", "Library/Caches/a", "miniconda3/lib/a", "miniconda3/bin/python", "Documents/bin/tool"),
     *("go/pkg/mod/a", "dotfiles/gitconfig", "dotfiles/more", "code/ui/index.js", "code/lib/src/a.py"),
-    *("tools/node/lib/a", "tools/node/bin/node", "code/rails/lib/a.rb"),
+    *(
+        "tools/node/lib/a",
+        "tools/node/bin/node",
+        "code/rails/lib/a.rb",
+        "pyproject.toml",
+        "code/node_modules/a",
+        "dotfiles/ignore",
+    ),
 ]
 
 
@@ -55,6 +72,8 @@ def test_what_is_closed_and_what_tools_need(at_home, monkeypatch):
     links = {
         ".gitconfig": "dotfiles/gitconfig",
         ".local/bin/node": "tools/node/bin/node",
+        ".config/git/ignore": "dotfiles/ignore",
+        ".ssh/key": "dotfiles/ssh/key",
         "Pictures": "../disk/photos",
         "code/shop/node_modules/@shop/ui": "code/ui",
         "code/shop/vendor/in-the-change": "code/planted",
@@ -139,3 +158,15 @@ def test_on_other_systems_the_crowded_folder_is_named(tmp_path):
         access_without(
             {tmp_path / f"Downloads/{number}" for number in range(500)}, set(), tmp_path / "shop", linux=False
         )
+
+
+def test_a_denied_file_that_the_change_deletes_is_in_no_copy_and_no_diff(repo):
+    repo.write(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(./customers/**)"]}}))
+    repo.write("customers/all.csv", "PRIVATE\n")
+    repo.commit()
+    repo.git("rm", "--quiet", "-r", "customers")
+    commands = ("git diff HEAD | tail", "git show @:customers/all.csv", "lab base cat app.py customers/all.csv")
+    repo.model.play(*map(run, commands), approve())
+    repo.review("once").ok()
+    assert "def total" in repo.model.command_outputs()[2]
+    assert "PRIVATE" not in json.dumps(repo.model.requests)

@@ -26,7 +26,7 @@ def filtered(tmp_path):
     """The start of a command line that runs shell text under the filter."""
     workspace = Workspace(tmp_path, tmp_path / "lab", tmp_path, tmp_path / "log", print, print)
     workspace.known_secrets = lambda: frozenset([NAMELESS])
-    return [install_filter(workspace, [tmp_path / "private"]), "sh", "-c"]
+    return [install_filter(workspace, [], []), "sh", "-c"]
 
 
 def printed(filtered, script, text=""):
@@ -83,7 +83,11 @@ def test_a_filter_that_fails_passes_nothing(filtered, tmp_path):
 @pytest.mark.parametrize(
     "command",
     [
-        *("log -p", "-c diff.noprefix=true log -p --color", "-c diff.mnemonicPrefix=true diff HEAD~ --word-diff"),
+        *(
+            "log -p --graph | cat",
+            "-c diff.noprefix=true log -p --color",
+            "-c diff.mnemonicPrefix=true diff HEAD~ --word-diff",
+        ),
         *("grep Ann HEAD~", "grep -n -C1 Lee HEAD~", "blame HEAD~ -- 'private/a b.csv'"),
         *("show HEAD~:app.py HEAD~:old.env", "cat-file -p @~:./private/café.csv"),
     ],
@@ -96,16 +100,24 @@ def test_a_hidden_file_stays_hidden_in_gits_history(repo, command):
     repo.git("rm", "--quiet", *names)
     repo.commit()
     workspace = Workspace(repo.repo, repo.root / "lab", repo.repo, repo.root / "log", print, print)
-    done = repo.run(install_filter(workspace, [repo.repo / "private"]), "sh", "-c", f"git {command}")
+    done = repo.run(install_filter(workspace, [], ["private/**"]), "sh", "-c", f"git {command}")
     assert "Ann" in repo.run("sh", "-c", f"git {command}").out
     assert "Ann" not in done.text
-    assert MASK in done.out or done.out.startswith("Not run")
+    assert "Binary file" in done.out or done.out.startswith("Not run")
 
 
-def test_what_follows_such_a_file_or_only_looks_like_one_is_shown(filtered):
-    hidden = "diff --git a/old.env b/old.env\n@@ -1,2 +1 @@\n-A=1\n B=2\n"
-    rest = '     1\timport os\nevent.key: "Enter",\n'
-    assert printed(filtered, "git grep key:event.key 2>&-; cat", hidden + rest).stdout.endswith(f"{MASK}\n{rest}")
+def test_a_file_that_the_command_or_its_output_names_is_masked_as_in_the_diff(filtered, tmp_path):
+    (tmp_path / "pod.yml").write_text(f"- name: DB_PASSWORD\n  value: {PASSWORD}\n")
+    (tmp_path / "old.py").write_text("auth = oauth2_scheme\n")
+    for script in ("tail -n1 pod.yml | cat -A", "grep -rn --color=always --include=*.yml value"):
+        output = printed(filtered, f"cd {tmp_path}; {script}").stdout
+        assert (PASSWORD in output, MASK in output) == (False, True)
+    assert printed(filtered, f"cd {tmp_path}; nl old.py").stdout.endswith("\tauth = oauth2_scheme\n")
+
+
+def test_only_the_ends_of_a_flood_are_passed_on(filtered):
+    output = printed(filtered, f"seq 2000000; echo {GITHUB}").stdout
+    assert (output[:4], output.endswith(f"\n2000000\n{MASK}\n"), "bytes left out]" in output) == ("1\n2\n", True, True)
 
 
 @pytest.fixture

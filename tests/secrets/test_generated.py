@@ -37,7 +37,16 @@ FORMS = [
     ("", "DB_PASSWORD=<>"),
     ("", "  password: <>"),
 ]
+# In these, only its look says that the value is the password, and it must be long.
+LOOSE_FORMS = [
+    *("password: ${DB_PASSWORD:<>}", 'env.str("SECRET_KEY", "<>")', 'USER, PASSWORD = "ann", "<>"', 'MAPS_KEY = "<>"'),
+    *('page.fill("#password", "<>")', "INSERT INTO users (name, password) VALUES ('ann', '<>')", "mysql -p'<>' app"),
+    *('env::var("DB_PASSWORD").unwrap_or("<>".into())', "proxy_set_header X-Api-Key <>;", '"Bearer <>"'),
+    *("<db.password><></db.password>", 'DriverManager.getConnection(url, "app", "<>")', "redis-cli -a '<>'"),
+]
 WORDS = [
+    *("^9.0.2", ">=2.14.1,<3.0.0dev", "/oauth2/token", "cannot contain any spaces", "has already been taken"),
+    *("パスワード(8文字以上)", "Invalid!", "Passwort*", "#login-password", "$pw$salt", "app-s3-creds", "<|im_end|>"),
     *("fucntion", "function", "undefined", "sunshine", "authentication", "unauthenticated", "currentPassword"),
     *("min:4", "required|min:8|confirmed", "new-password", "text-color-primary", "NOT_SET", "varchar(255)"),
     *("utf8mb4", "oauth2-pkce", "float32", "2024-01-01"),
@@ -56,6 +65,12 @@ def passwords(number, seed):
 def test_no_generated_password_is_missed(path, form):
     masked = {password: Masker().mask(form.replace("<>", password), path) for password in passwords(2000, form)}
     assert [password for password, text in masked.items() if MASK not in text or password[2:-3] in text] == []
+
+
+@pytest.mark.parametrize("form", LOOSE_FORMS)
+def test_a_generated_password_near_its_name_is_masked_in_any_syntax(form):
+    for password in ("W4sc$GD9%2beWWQB", "E*qV8ib8HDy8*8Yt", "PtYgj&mUh#Bel31i"):
+        assert Masker().mask(form.replace("<>", password)) == form.replace("<>", MASK)
 
 
 @pytest.mark.parametrize("word", WORDS)

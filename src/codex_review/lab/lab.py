@@ -70,7 +70,7 @@ class Lab:
 
     def stock(self, source: Stock, hidden: Sequence[Path]) -> None:
         """Note what copies are made from. They lack what the sandbox hides."""
-        self._stock = replace(source, hidden=list(hidden))
+        self._stock = replace(source, hidden=[*source.hidden, *hidden])
         stock.save(self._stock, self._stock_file)
 
     def describe(self, sandbox: Sandbox) -> str:

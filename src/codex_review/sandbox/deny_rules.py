@@ -34,11 +34,16 @@ def covers(rules: Iterable[Rule]) -> bool:
     return any(set(rule) <= {"**"} for rule in rules)
 
 
+def inside(root: Path, patterns: Iterable[Path]) -> set[Rule]:
+    """What is left of the patterns inside the repository."""
+    # A repository inside a denied folder is still the one that the user asked to have reviewed.
+    return {rule for rule in _walked({path.parts for path in patterns}, root.parts) if not covers([rule])}
+
+
 def denied_in(root: Path, patterns: Iterable[Path]) -> Callable[[str], bool]:
     """Whether a file of the repository is denied."""
-    # A repository inside a denied folder is still the one that the user asked to have reviewed.
-    at_root = {rule for rule in _walked({path.parts for path in patterns}, root.parts) if not covers([rule])}
-    return lambda path: covers(_walked(at_root, path.split("/")))
+    rules = inside(root, patterns)
+    return lambda path: covers(_walked(rules, path.split("/")))
 
 
 def _walked(rules: set[Rule], names: Iterable[str]) -> set[Rule]:

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 import codex_review
@@ -36,10 +37,19 @@ def find_access(
 
     hidden = {part for folder in closed for part in _around(folder, usable)}
     hidden.update(part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed))
-    hidden.update(_secrets_in([*opened, *filter(_is_in_a_project, used)]))
+    hidden.update(_secrets_in([*opened, *filterfalse(_is_an_installation, used)]))
     hidden.update(_denied([*checkouts, *filter(_can_be_searched, opened)], settings, needed))
     cycle = workspace.cycle_directory.resolve()
     return access_without({path for path in hidden if not path.is_relative_to(cycle)}, usable, workspace.root)
+
+
+def denied_globs(root: Path, settings: UserSettings) -> list[str]:
+    patterns = [*(denial.pattern for denial in _claudes_denials(root)), *settings.denied(root)]
+    return sorted("/".join(rule) for rule in deny_rules.inside(root, patterns))
+
+
+def _claudes_denials(root: Path) -> Iterator[claude_settings.Denial]:
+    return claude_settings.denials(root, claude_settings.configured_folders(root))
 
 
 def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
@@ -69,17 +79,16 @@ def _can_be_searched(path: Path) -> bool:
     return path.is_dir() and not Path.home().resolve().is_relative_to(path)
 
 
-def _is_in_a_project(path: Path) -> bool:
-    """An installation such as conda's is large, and its keys are those of its tests."""
-    return not any(os.path.exists(path / name) for name in _INSTALLATION_MARKS) and path.name != "pkg"
+def _is_an_installation(path: Path) -> bool:
+    """One such as conda's is large, and its keys are those of its tests."""
+    return not any(os.path.exists(path / name) for name in _INSTALLATION_MARKS) and path.name not in (
+        "pkg",
+        "node_modules",
+    )
 
 
 def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path]) -> Iterator[Path]:
-    denials = [
-        denial
-        for root in projects
-        for denial in claude_settings.denials(root, claude_settings.configured_folders(root))
-    ]
+    denials = [denial for root in projects for denial in _claudes_denials(root)]
     patterns = {denial.pattern for denial in denials} | {path for root in projects for path in settings.denied(root)}
     for path in _Globs(projects).expand(patterns):
         exceptions = [set(denial.allowed) for denial in denials if denial.pattern == path]

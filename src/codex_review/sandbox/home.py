@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from codex_review.folders import entries
 from codex_review.git.command import Git
 from codex_review.git.location import Location
 from codex_review.secrets.files import read_start
+from codex_review.secrets.home import credential_places
 
 # Programs keep their settings and caches in these, as in dot folders.
 _FOR_PROGRAMS = ("Library", "AppData")
@@ -21,6 +23,11 @@ _TOOL_VARIABLES = """
 """
 # A folder that has one of these beside its `bin` is an installation.
 _INSTALLED = ("lib", "libexec", "packages", "versions")
+_PARTS = (*_INSTALLED, "include", "share", "Cellar", "opt")
+_LOOKED_UP = (
+    r"node_modules|(package|tsconfig)\.json|(pyproject|Cargo|\.?ruff|\.?mise|rust-toolchain)\.toml|go\.(mod|work)"
+    r"|setup\.cfg|(tox|pytest)\.ini|conftest\.py|\.(editorconfig|tool-versions|nvmrc|\w+-version|(eslint|prettier)rc.*)"
+)
 
 
 def closed_folders(home: Path) -> Iterator[Path]:
@@ -68,9 +75,20 @@ def tool_paths(home: Path, here: Location | None) -> Iterator[Path]:
     yield Path(os.environ.get("GOPATH") or home / "go", "pkg")
     # People keep these in a repository of dotfiles, and link to them.
     yield from (target for target in _link_targets(home, ".") if target != home)
-    yield from _link_targets(home / ".config")
+    credentials = set(credential_places(home, os.environ, sys.platform))
+    folders = [entry for entry in entries(home) if entry.name.startswith(".")] + entries(home / ".config")
+    for settings in {Path(entry.path) for entry in folders} - credentials:
+        yield from _link_targets(settings)
+    yield from looked_up_from(home / "any")
     if here:
+        yield from looked_up_from(here.root)
         yield from _files_of_git(here)
+
+
+def looked_up_from(folder: Path) -> Iterator[Path]:
+    """Tools look for these in every folder above their own, and stop at one that they cannot read."""
+    for parent in folder.parents:
+        yield from (Path(entry.path) for entry in entries(parent) if re.fullmatch(_LOOKED_UP, entry.name))
 
 
 def installation_of(programs: Path) -> Iterator[Path]:
@@ -81,8 +99,9 @@ def installation_of(programs: Path) -> Iterator[Path]:
 def _prefix_of(programs: Path) -> Iterator[Path]:
     prefix = programs.parent
     is_installation = programs.name.endswith(("bin", "shims")) and any((prefix / name).is_dir() for name in _INSTALLED)
-    if is_installation and prefix == Path.home().resolve():
-        yield from (prefix / name for name in (*_INSTALLED, "include", "share"))
+    # The rest of a home folder or of a project is the user's own.
+    if is_installation and (prefix == Path.home().resolve() or (prefix / ".git").exists()):
+        yield from (prefix / name for name in _PARTS)
     elif is_installation:
         yield prefix
 

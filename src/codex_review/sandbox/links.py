@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codex_review.folders import entries
 from codex_review.git.command import Git
-from codex_review.sandbox.home import installation_of
+from codex_review.sandbox.home import installation_of, looked_up_from
 from codex_review.secrets.files import read_start
 
 _LINK_FOLDERS = ("node_modules", "vendor", "deps", "Pods", "bower_components")
@@ -21,7 +21,12 @@ def linked_packages(root: Path) -> Iterator[Path]:
         if os.path.isfile(path / "pyvenv.cfg"):
             yield from (path.resolve(), *_of_environment(path))
         elif path.name in _LINK_FOLDERS:
-            yield from (path.resolve(), *_of_packages(path))
+            for package in {path.resolve(), *_of_packages(path)}:
+                yield package
+                if not package.is_relative_to(root):
+                    yield from looked_up_from(package)
+    # What `pip install --user` has linked.
+    yield from _of_environment(Path.home() / ".local")
     if environment := os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX"):
         yield from _of_environment(Path(environment))
 

@@ -14,7 +14,7 @@ from codex_review.config import Config
 from codex_review.errors import ReviewError
 from codex_review.sandbox import installation
 from codex_review.sandbox.environment import write_private_file
-from codex_review.sandbox.hidden import find_access
+from codex_review.sandbox.hidden import denied_globs, find_access
 from codex_review.sandbox.home import read_paths
 from codex_review.sandbox.log import log
 from codex_review.sandbox.profile import BUILT_IN, CodexSandbox
@@ -40,16 +40,17 @@ def probe_for_proofs(config: Config, workspace: Workspace) -> CodexSandbox:
     user = UserSettings()
     if config.yolo:
         return CodexSandbox("none", "", user)
-    opened = read_paths(config.read_paths)
+    opened, denied = read_paths(config.read_paths), denied_globs(workspace.root, user)
     try:
         program = installation.find_codex(config)
     except ReviewError as missing:
         hidden = find_access(workspace, user, [], opened).hidden
-        return CodexSandbox("unavailable", "", user, hidden=hidden, opened=opened, obstacle=missing.cause)
+        return CodexSandbox(
+            "unavailable", "", user, hidden=hidden, opened=opened, denied=denied, obstacle=missing.cause
+        )
     access = find_access(workspace, user, _parts_of(Path(program).resolve()), opened)
-    ours = CodexSandbox(
-        "offline", program, user, f"review-{os.urandom(8).hex()}", access.hidden, access.readable, opened
-    )
+    profile = f"review-{os.urandom(8).hex()}"
+    ours = CodexSandbox("offline", program, user, profile, access.hidden, access.readable, opened, denied)
     sandbox = _first_that_holds(ours, workspace)
     log(workspace, "sandbox", f"{sandbox.description}. {sandbox.obstacle}")
     return sandbox

@@ -42,6 +42,7 @@ class CodexSandbox(Struct):
     # If any are named, nothing else is.
     readable: Sequence[Path] = ()
     opened: Sequence[Path] = ()
+    denied: Sequence[str] = ()
     obstacle: str = ""
     # What a command could do that it must not, if that is the obstacle.
     leak: str = ""

@@ -51,6 +51,8 @@ class Sandbox(Protocol):
     obstacle: str
     # The paths that no reviewer may read.
     hidden: Sequence[Path]
+    # The user's deny rules, as globs from the root. They also name files that only git's history has.
+    denied: Sequence[str]
     # What the user has opened to the reviewer beside the repository.
     opened: Sequence[Path]
 

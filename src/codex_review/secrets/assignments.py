@@ -32,6 +32,9 @@ _BARE = (
 _NEXT_PART = r"(?:;|&&|\|\|?)(?:\./[a-z]{2}|[a-z]{5,}$|sh$)|(?<=.{6})[;&][A-Z]?[a-z_]{4,}=|\\n"
 _SUBSTITUTION = r"(?:\$[({]|\{[{%]|<%=?|`)[\w./{-]* .*[)}>`]"
 _CALL = r"([A-Za-z_][\w.]{2,})[(\[](?:$|.*\s|.*[()\][,;:{]$)"
+# In quotes; or else after a space, or as the default in `${NAME:…}`.
+_LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :])([^\s"']{12,}?)(?=[;}]?["')]*(?:\s|$))"""
+_NEARBY = 160
 _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\(\s*[\"']\S*$"
 
 
@@ -45,7 +48,10 @@ def assignment_spans(text: str, lowered: str, syntax: Syntax) -> Iterator[Span]:
         certainty = certainty_of(name)
         if not certainty:
             continue
-        if match := re.compile(_QUOTED).match(text, hint.end()):
+        match = re.compile(_QUOTED).match(text, hint.end())
+        if certainty is Certainty.LIKELY and not (match and is_code(match["value"])):
+            yield from _generated_nearby(text, hint.end())
+        if match:
             span = _quoted(match, name, certainty)
         elif match := re.compile(_BARE).match(text, hint.end()):
             span = _bare(match, name, certainty, syntax)
@@ -57,6 +63,19 @@ def assignment_spans(text: str, lowered: str, syntax: Syntax) -> Iterator[Span]:
         if span:
             done_until = span[1]
             yield span
+
+
+def _generated_nearby(text: str, position: int) -> Iterator[Span]:
+    """Whatever the syntax, a generated value soon after the name is its value: `env.str("SECRET_KEY", "…")`."""
+    end = position + len(line_after(text, position)[:_NEARBY])
+    for match in re.compile(_LITERAL).finditer(text, position, end):
+        is_quoted, between = bool(match[1]), text[position : match.start()]
+        # As in `token=token, id="…"`.
+        has_own_name = re.search(r""",.*\w["']?\s*[:=]\s*\w?["']$""", between)
+        is_a_name = re.fullmatch(r"[A-Za-z_.]*[A-Z][a-z]{4}[A-Za-z_.]*\W*", match[0])
+        is_placed = (is_quoted or len(between) == 1) and not has_own_name
+        if is_placed and not is_a_name and is_credential(match[0], Certainty.POSSIBLE):
+            yield match.span()
 
 
 def _name_start(lowered: str, position: int) -> int:
@@ -92,7 +111,7 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
     before = line_before(text, match.start() - len(name))
     if link.endswith(">"):
         value, closed, _ = line_after(text, start).partition("</")
-        if not (closed and before.endswith(("<", "<key>", 'name="'))):
+        if not (closed and re.search(r'(?:<[\w.:]*|<key>|name=")$', before)):
             return None
     elif _is_assignment(before, name, link) and not _begins_code(line_after(text, start)):
         is_alone = re.fullmatch(r"[-+#;\s]*(?:export |ENV |name: )?[\w./:@]*", before[-100:]) is not None
@@ -115,6 +134,8 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
 
 def _is_assignment(before: str, name: str, link: str) -> bool:
     if not link.isspace():
+        if (name, link) == ("PASS", ": "):  # A test's result.
+            return False
         return link != ":" or not before.endswith((":", "${"))
     # A space assigns in `--password VALUE`, Docker's `ENV`, a .netrc and redis.conf.
     if name.startswith("--"):

@@ -34,6 +34,16 @@ _HINTS = (
 )
 # The path of every suspect file holds one of these.
 _MARKS = (*_HINTS, *_NAMES, *(f".{ending}" for ending in _KEY_ENDINGS), ".env", "env.", "id_", ".docker/", ".kube/")
+# For git's attributes. They are a little wider than `has_secret_name`.
+SECRET_NAME_GLOBS = (
+    *sorted(_NAMES),
+    *(f"*.{ending}" for ending in sorted(_KEY_ENDINGS)),
+    "*.env",
+    ".env.*",
+    "id_*sa",
+    "id_ed25519",
+)
+TEMPLATE_GLOBS = tuple(f"*.{word}" for word in sorted(_TEMPLATE_WORDS))
 _DATA_ENDINGS = word_set("json yaml yml toml ini cfg conf properties txt csv xml")
 _TEMPLATE = r"\{\{|\{%|<%"
 _PROGRAM = (
@@ -196,12 +206,13 @@ def _confirms_its_name(path: str, text: str) -> bool:
     if len(words) == 1 and not re.search(r"[:{]|=[^=]", words[0]):
         is_named_so = is_named_for_secrets or certainty_of(name.removesuffix(".txt")) > Certainty.NONE
         return is_named_so and is_credential(words[0], Certainty.CERTAIN)
-    if holds_credential(text, path):
+    # A message is no reason to withhold a whole file.
+    if any(re.fullmatch(r"[!-~]+", text[start:end]) for start, end in credential_spans(text, path)):
         return True
     return is_named_for_secrets and any(_is_listed_secret(key, text[slice(*span)]) for key, span in settings(text))
 
 
 def _is_listed_secret(name: str, value: str) -> bool:
     """In a file that is named for secrets, a plain word is a password too. A label has a capital or another script."""
-    is_plain = certainty_of(name) is Certainty.LIKELY and value.isascii() and value.islower()
-    return is_credential(value, Certainty.CERTAIN if is_plain else Certainty.LIKELY, name)
+    is_plain = certainty_of(name) is Certainty.LIKELY and value.islower()
+    return value.isascii() and is_credential(value, Certainty.CERTAIN if is_plain else Certainty.LIKELY, name)

@@ -63,8 +63,8 @@ class Masker:
         return {number: after for number, (before, after) in enumerate(pairs, 1) if before != after}
 
     def known_values(self) -> frozenset[str]:
-        """Those that it masks in any file."""
-        return self._known | self._random
+        """Those that it masks in any output."""
+        return self._known | self._remembered
 
     def learn(self, values: Iterable[str]) -> None:
         self._known |= frozenset(values)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from codex_review.secrets.syntax import word_set
 
 # Every name that `certainty_of` accepts holds one of these, in lower case.
-HINT = r"pass|pwd|secret|token|key|auth|cred|psk|cookie|_pw\b|_pat\b"
+HINT = r"pass|pwd|secret|token|key|auth|cred|psk|cookie|salt|_pw\b|_pat\b"
 
 
 class Certainty(IntEnum):
@@ -20,7 +20,7 @@ class Certainty(IntEnum):
 
 _ENDINGS = ("password", "passwd", "passphrase", "secret", "token", "requirepass", "sshpass", "dbpass", "storepass")
 _LIKELY = word_set("pass pwd pw psk auth authorization credential credentials creds pat")
-_POSSIBLE = word_set("passwords secrets apikeys cookie")
+_POSSIBLE = word_set("passwords secrets apikeys cookie salt")
 _SECRET_KINDS = word_set("""
     api secret access private auth master encryption signing app client license licence account shared preshared
     refresh admin service subscription consumer jwt hmac deploy webhook

@@ -23,6 +23,7 @@ _HEXADECIMAL = r"(?i)(?=.*[a-f][0-9])(?=.*[0-9][a-f])[0-9a-f-]{12,}"
 _SAMPLE = 200
 # Words and names have about 0.25 surprises for each character, and generated text about 1.
 _RANDOM = 0.5
+_SURELY_RANDOM = 0.8
 _LONG_ENOUGH = 12
 
 
@@ -34,8 +35,14 @@ def is_random(value: str) -> bool:
 
 def looks_generated(value: str) -> bool:
     """Random for long enough to be recognised anywhere."""
-    runs = "".join(re.findall(r"[A-Za-z0-9]{4,}", value[:_SAMPLE]))
-    return len(runs) >= _LONG_ENOUGH and is_random(runs)
+    sample = value[:_SAMPLE]
+    runs = "".join(re.findall(r"[A-Za-z0-9]{4,}", sample))
+    if len(runs) >= _LONG_ENOUGH and is_random(runs):
+        return True
+    # Symbols break up a password's runs. A pattern or a format has more of them, or fewer kinds of characters.
+    kinds = [len(re.findall(kind, sample)) for kind in ("[a-z]", "[A-Z]", "[0-9]")]
+    is_mixed = sorted(kinds)[1] >= 2 and 3 * sum(kinds) >= 2 * len(sample)
+    return len(sample) >= _LONG_ENOUGH and is_mixed and _surprises(sample) > _SURELY_RANDOM * len(sample)
 
 
 def _surprises(text: str) -> int:

@@ -41,6 +41,10 @@ _TOKENS = {
 
 _USER_AND_PASSWORD = r"""["'][^"'\n]{1,100}["'], ?["']([^"'\s]+)["']"""
 
+_SHELL_WORD = r"""["']?((?<=')[^\s']+|(?<=")[^\s"]+|[^\s"'`;|&<>()\\]+)"""
+# Programs, each with its option for a password.
+_LOGINS = (("mysql", "-p"), ("sshpass", "-p ?"), (" login", "-p "), ("redis-cli", "-a "), ("sqlcmd", "-P ?"))
+
 # A text that must be there, and a pattern whose last group is the credential.
 _IN_CONTEXT = (
     ("hooks.slack.com/", r"hooks\.slack\.com/(?:services|workflows|triggers)/(?:\w{1,20}/){2}([\w/]{16,})"),
@@ -55,14 +59,15 @@ _IN_CONTEXT = (
     ("SecureString ", r"""SecureString (?:-String )?["']([^"'\s]+)["']"""),
     ("jwt.", r"""jwt\.(?:sign|verify|encode|decode)\((?:\w+|\{[^{}\n]{0,200}\}), ?["']([^"'\s]+)["']"""),
     *((call, re.escape(call) + _USER_AND_PASSWORD) for call in ("login(", "auth=(", "Auth(", "Credential(")),
-    ("PDO(", r"""PDO\([^\n]{1,200}?, ?""" + _USER_AND_PASSWORD),
+    *((call, re.escape(call) + r"[^\n]{1,200}?, ?" + _USER_AND_PASSWORD) for call in ("PDO(", "getConnection(")),
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s@]+)@"),
     ("IDENTIFIED ", r"IDENTIFIED (?:WITH \w+ )?BY '([^'\s]+)'"),
     ("identified ", r"identified (?:with \w+ )?by '([^'\s]+)'"),
     ("curl", r"""curl\b[^\n|;]{0,200}? (?:-u ?|--user[ =])["']?[\w.@-]+:([^\s"'`;|&<>()\\]+)"""),
-    ("mysql", r"""mysql\w{0,9} [^\n|;]{0,200}?(?<= )-p["']?([^\s"'`;|&<>()\\]+)"""),
-    ("sshpass", r"""sshpass -p ?["']?([^\s"'`;|&<>()\\]+)"""),
-    (" login ", r""" login [^\n|;]{0,200}?(?<= )-p ["']?([^\s"'`;|&<>()\\]+)"""),
+    *(
+        (program, rf"""{program}\w{{0,9}} [^\n|;]{{0,200}}?(?<= ){option}{_SHELL_WORD}""")
+        for program, option in _LOGINS
+    ),
 )
 # As above, but the pattern's first group is a name, which must say that the second is a credential.
 _UNDER_A_NAME = (
@@ -74,7 +79,7 @@ _UNDER_A_NAME = (
     ("| ", r"\| `?(\w[\w -]{2,40}?)`? +\| `?([^\s|`]{8,})`? +(?=\|)"),
 )
 _USER_IN_URL = r"""://([^\s/:"'`<>\\]{0,200}+)(?::([^\s"`\\]{1,200}))?@[\w\[$\{]"""
-_SCHEME = r"(?:bearer|basic|token) ([a-z0-9._~+/-]{8,}+=*)(?![(\[])"
+_SCHEME = r"(?:bearer|basic|token) ([a-z0-9._~+/=!@#$%^&*-]{8,}+)(?![(\[{])"
 
 
 def token_spans(text: str, lowered: str) -> Iterator[Span]:

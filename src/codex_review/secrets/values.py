@@ -14,7 +14,7 @@ _PLACEHOLDER_WORDS = word_set("""
     access private client bearer oauth jwt user username name admin root guest db database postgres postgresql mysql
     mariadb mongo mongodb redis rabbitmq minio minioadmin elastic localhost local development dev production test
     app default true false none null required string example sample dummy fake placeholder changeme changeit change
-    me redacted foo bar value my the a an some not must should please
+    me redacted foo bar value my the a an some not must should please cannot
 """)
 # Syntax that takes too many characters to turn up in a generated password.
 _SYNTAX = (
@@ -24,7 +24,11 @@ _SYNTAX = (
     # A pattern, a colour, a date, a gap, or escaped letters, which are judged once they are unescaped.
     r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z"
     r"|\A#[0-9a-fA-F]{6}\Z|\A\d{4}-\d\d-\d\d\Z|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
+    # A version, a shell's variables, a selector, an alias or a model's token.
+    r"|\A[\^~<>=v]{0,2} ?\d+\.[\dx][\d.,<>=!~^|*x +-]*(?:[a-z]+[.\d]*)?\Z|\A(?:\$[a-z_]+)+\Z"
+    r"|\A[#*][a-z][a-z\d]*[-_][a-z_-]+\Z|\A<\|\w+\|>\Z"
     # An address or a file.
+    r"|\A(?:/[a-z][a-z\d_.-]+){2,}/?\Z"
     r"|\A(?:[a-z][a-z0-9+]{1,20}://|(?:arn|vault|env|file|classpath|projects|sha\d{3})[-:/]|ENC[\[(])"
     r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)\Z"
 )
@@ -35,16 +39,16 @@ _REFERENCE = (
     r"|[A-Za-z_][\w-]*+(?:(?:\.|::|->)[A-Za-z_][\w-]*+)+|[a-z][\da-z_.-]*[/@][a-z][\da-z_./-]*"
 )
 # A digit or a symbol that touches a word is how a person makes a password of it.
-_DECORATION = r"[A-Za-z][0-9]|[0-9][A-Za-z]|[0-9]{4}|\A\S*[@#$%^&*+~!(){}\[\]<>;\\]\S*\Z"
+_DECORATION = r"[A-Za-z][0-9]|[0-9][A-Za-z]|[0-9]{4}|\A[!-~]*[@#$%^&*+~!(){}\[\]<>;\\][!-~]*\Z"
 # `correct-horse-battery-staple`
-_PASSPHRASE = r"[a-z]{3,}([ .-])[a-z]{3,}(?:\1[a-z]{3,}){2,}"
+_PASSPHRASE = r"[a-z]{3,}(?:[.-][a-z]{3,}){3,}|[a-z]{4,}(?: [a-z]{4,}){3,}"
 # `madeupmarmalade`, but not a long word with a usual ending, such as `unauthenticated`.
 _RUN_TOGETHER = r"[a-z]{15,}(?<!ion|ons|ity|ies|ing|ive|ble|ent|ess|ous)(?<!ed|ly|al|ic)"
 # Other languages have pairs of letters that English lacks, and a sentence has short words.
-_NEVER_RANDOM = r"[A-Z]?[a-z]{1,9}(?:'s|:)?|.*[^!-~].*"
+_NEVER_RANDOM = r"[A-Z]?[a-z]{1,9}(?:'s|[:!*])?|.*[^!-~].*"
 # The name of a variable or a type says what it holds: `userPassword`, `Ed25519PrivateKey`, `float32`.
 _NAME = (
-    r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|\w+[_.])?(?i:passw|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
+    r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|[\w-]+[-_.])?(?i:passw|creds|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
     r"|(?i:u?int|float|utf|sha|base|oauth|aes|http|[ehr]s)-?\d{1,3}(?:mb4|[-_][A-Za-z]+)?"
 )
 _LONGEST_NAME = 32
@@ -93,4 +97,4 @@ def _is_made_up(value: str) -> bool:
     # A message or a setting's name has one of the usual words.
     if (is_a_phrase or " " in value) and not _PLACEHOLDER_WORDS.isdisjoint(words_of(value)):
         return False
-    return is_a_phrase or bool(re.search(_DECORATION, value) or re.fullmatch(_RUN_TOGETHER, value))
+    return is_a_phrase or bool(re.search(_DECORATION, value.rstrip("!*")) or re.fullmatch(_RUN_TOGETHER, value))

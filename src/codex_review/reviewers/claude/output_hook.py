@@ -5,27 +5,28 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from codex_review.sandbox.output.digests import Digests
-from codex_review.sandbox.output.masking import mask_output
+from codex_review.sandbox.output.masking import OutputMasker
 
 _TEXT_KEYS = ("content", "source", "text")
 
 
-def main(settings: Path) -> dict[str, object]:
+def main(settings_file: Path) -> dict[str, object]:
     event = json.loads(sys.stdin.buffer.read())
-    digests = json.loads(settings.read_bytes())["digests"]
-    masked = _masked(event["tool_response"], digests, event["tool_input"].get("file_path", ""))
+    settings = json.loads(settings_file.read_bytes())
+    masker = OutputMasker(settings["digests"], settings["root"])
+    masker.read_files(event["tool_input"].get(key) or "" for key in ("file_path", "path"))
+    masked = _masked(event["tool_response"], masker)
     return {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": masked}}
 
 
-def _masked(node: Any, digests: Digests, path: str, key: str = "") -> Any:
+def _masked(node: Any, masker: OutputMasker, key: str = "") -> Any:
     """Claude Code ignores a replacement that has another shape."""
     if isinstance(node, dict):
-        return {name: _masked(value, digests, path, name) for name, value in node.items()}
+        return {name: _masked(value, masker, name) for name, value in node.items()}
     if isinstance(node, list):
-        return [_masked(value, digests, path, key) for value in node]
+        return [_masked(value, masker, key) for value in node]
     if isinstance(node, str) and key in _TEXT_KEYS:
-        return mask_output(node, digests, path)
+        return masker.mask(node)
     return node
 
 

@@ -53,7 +53,7 @@ def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
 
 
 def masking_hook(sandbox: Sandbox, workspace: Workspace) -> dict[str, object]:
-    settings = write_settings(workspace, sandbox.hidden)
+    settings = write_settings(workspace, sandbox.hidden, sandbox.denied)
     return hook([*python_command("codex_review.reviewers.claude.output_hook"), str(settings)]) | {
         "matcher": "Read|Grep"
     }
@@ -88,7 +88,7 @@ def wrapper_variables(sandbox: Sandbox, workspace: Workspace, environment: Mappi
         search_path = workspace.variables.get("PATH") or environment["PATH"]
         variables = workspace.variables | {"PATH": f"{runner.parent}{os.pathsep}{search_path}"}
         shell = sandbox.command(_SHELL, workspace.root, replace(workspace, variables=variables))
-    shell.insert(0, str(install_filter(workspace, sandbox.hidden)))
+    shell.insert(0, str(install_filter(workspace, sandbox.hidden, sandbox.denied)))
     withheld = credential_names(environment)
     passed = [name for name in environment if name not in withheld and _is_plain_variable(name)]
     assignments = " ".join(f'{name}="${name}"' for name in passed)

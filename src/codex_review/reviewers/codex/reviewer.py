@@ -161,11 +161,11 @@ class Codex:
         return workspace.start_folder
 
     def _start(self, schema: dict[str, Any] | None, session: Session, workspace: Workspace) -> Process:
-        shims = None
+        sandbox, shims = self.prepare(workspace), None
         if platforms.has_posix_shell():
             shims, wrappers = shells.install_shims(workspace, self._program)
             variables = {
-                FILTER_VARIABLE: str(install_filter(workspace, self.prepare(workspace).hidden)),
+                FILTER_VARIABLE: str(install_filter(workspace, sandbox.hidden, sandbox.denied)),
                 "PATH": f"{wrappers}{os.pathsep}{workspace.variables.get('PATH') or os.environ.get('PATH', '')}",
             }
             workspace = replace(workspace, variables=workspace.variables | variables)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -10,8 +11,8 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_review.sandbox.output.history import History
-from codex_review.sandbox.output.masking import mask_output
+from codex_review.sandbox.output import history
+from codex_review.sandbox.output.masking import OutputMasker
 
 # What gives a credential away may be on another line, so lines are masked in batches, each behind the last one's end.
 _BATCH_SECONDS = 0.2
@@ -19,6 +20,10 @@ _BATCH_BYTES = 4 * 1024 * 1024
 _CONTEXT_LINES = 40
 _CONTEXT_CHARACTERS = 8000
 _TICK_SECONDS = 0.02
+# The reviewer's program passes far less of an output on to its model.
+_KEPT_AT_EACH_END = 128 * 1024
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_FILE_NAME = r"""[^\s"'`;|&<>()=:]*[./][^\s"'`;|&<>()=:]+"""
 
 
 def main(settings_file: Path, command: list[str]) -> int:
@@ -28,21 +33,32 @@ def main(settings_file: Path, command: list[str]) -> int:
     if os.getcwd() == settings["start"]:
         os.chdir(settings["root"])
         os.environ["PWD"] = settings["root"]
-    history = History(settings["root"], settings["hidden"])
-    if hidden := history.refused_file(command[-1]):
+    history.use_attributes(settings["attributes"])
+    if hidden := history.refused_file(command[-1], settings["root"], settings["git"]):
         print(f"Not run: {hidden} is hidden from you, also in git's history.")
         return 1
+    masker = OutputMasker(settings["digests"], settings["root"])
     child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    masker.read_files(re.findall(_FILE_NAME, command[-1]))
     context = ""
     for batch in filter(None, _batches(child)):
-        text = context + history.without_hidden(batch.decode(errors="surrogateescape"))
-        fresh = mask_output(text, settings["digests"]).split("\n", context.count("\n"))[-1]
+        text = context + _COLOUR.sub("", _shortened(batch).decode(errors="surrogateescape"))
+        fresh = masker.mask(text).split("\n", context.count("\n"))[-1]
         sys.stdout.buffer.write(fresh.encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
         last_lines = text[-_CONTEXT_CHARACTERS:].split("\n")[-_CONTEXT_LINES:-1]
         context = "".join(f"{line}\n" for line in last_lines)
     code = child.wait()
     return 128 - code if code < 0 else code
+
+
+def _shortened(batch: bytes) -> bytes:
+    """Without the lines in the middle of a very large one."""
+    start = batch.rfind(b"\n", 0, _KEPT_AT_EACH_END) + 1
+    end = batch.find(b"\n", max(start, len(batch) - _KEPT_AT_EACH_END), -1) + 1
+    if end - start < _KEPT_AT_EACH_END:
+        return batch
+    return batch[:start] + f"[{end - start:,} bytes left out]\n".encode() + batch[end:]
 
 
 def _batches(child: subprocess.Popen[bytes]) -> Iterator[bytes]:
