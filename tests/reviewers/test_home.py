@@ -25,6 +25,7 @@ CLOSED = [
         "code/planted/a",
         "code/rails/.env",
         "code/rails/app/a.rb",
+        "code/rails/lib/master.key",
         "code/rails/.git/HEAD",
         "dotfiles/ssh/key",
     ),

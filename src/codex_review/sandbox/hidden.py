@@ -81,10 +81,7 @@ def _can_be_searched(path: Path) -> bool:
 
 def _is_an_installation(path: Path) -> bool:
     """One such as conda's is large, and its keys are those of its tests."""
-    return not any(os.path.exists(path / name) for name in _INSTALLATION_MARKS) and path.name not in (
-        "pkg",
-        "node_modules",
-    )
+    return path.name in ("pkg", "node_modules") or any(os.path.exists(path / name) for name in _INSTALLATION_MARKS)
 
 
 def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path]) -> Iterator[Path]:

@@ -32,7 +32,7 @@ _BARE = (
 _NEXT_PART = r"(?:;|&&|\|\|?)(?:\./[a-z]{2}|[a-z]{5,}$|sh$)|(?<=.{6})[;&][A-Z]?[a-z_]{4,}=|\\n"
 _SUBSTITUTION = r"(?:\$[({]|\{[{%]|<%=?|`)[\w./{-]* .*[)}>`]"
 _CALL = r"([A-Za-z_][\w.]{2,})[(\[](?:$|.*\s|.*[()\][,;:{]$)"
-# In quotes; or else after a space, or as the default in `${NAME:…}`.
+# In quotes; or else after a space, in a table, or as the default in `${NAME:…}`.
 _LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :])([^\s"']{12,}?)(?=[;}]?["')]*(?:\s|$))"""
 _NEARBY = 160
 _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\(\s*[\"']\S*$"
@@ -73,7 +73,7 @@ def _generated_nearby(text: str, position: int) -> Iterator[Span]:
         # As in `token=token, id="…"`.
         has_own_name = re.search(r""",.*\w["']?\s*[:=]\s*\w?["']$""", between)
         is_a_name = re.fullmatch(r"[A-Za-z_.]*[A-Z][a-z]{4}[A-Za-z_.]*\W*", match[0])
-        is_placed = (is_quoted or len(between) == 1) and not has_own_name
+        is_placed = (is_quoted or between in (" ", ":", " | ")) and not has_own_name
         if is_placed and not is_a_name and is_credential(match[0], Certainty.POSSIBLE):
             yield match.span()
 
@@ -118,7 +118,9 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
         value = _bare_value(match["value"], is_alone and not link.isspace())
         # In source, a word without quotes is code. No variable has a generated name, though.
         is_in_code = syntax is Syntax.SOURCE and not is_in_string_or_comment(text, start)
-        if is_in_code and not (is_alone and looks_generated(value) and not re.search(r"\w[(\[]", value)):
+        if is_in_code and not (
+            is_alone and len(value) >= 20 and looks_generated(value) and not re.search(r"\w[(\[]", value)
+        ):
             return None
         if link.strip().isalpha() and re.search(r"-[a-z]{3,}$", value):  # "The password is sha256-hashed."
             return None

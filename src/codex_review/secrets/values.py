@@ -60,11 +60,11 @@ def is_credential(value: str, certainty: Certainty, name: str = "") -> bool:
     if not certainty or len(value) < _SHORTEST or MASK[:7] in value or is_syntax(value):
         return False
     sample = value[:1000]
+    if certainty is not Certainty.CERTAIN and len(sample) < _LONGEST_NAME and re.fullmatch(_NAME, sample):
+        return False
     if certainty is Certainty.POSSIBLE:
         return looks_generated(sample) and " " not in sample
     if is_placeholder(sample, name):
-        return False
-    if certainty is Certainty.LIKELY and len(sample) < _LONGEST_NAME and re.fullmatch(_NAME, sample):
         return False
     if is_random(sample) and not re.fullmatch(_NEVER_RANDOM, sample):
         return True
