@@ -33,7 +33,7 @@ _NEXT_PART = r"(?:;|&&|\|\|?)(?:\./[a-z]{2}|[a-z]{5,}$|sh$)|(?<=.{6})[;&][A-Z]?[
 _SUBSTITUTION = r"(?:\$[({]|\{[{%]|<%=?|`)[\w./{-]* .*[)}>`]"
 _CALL = r"([A-Za-z_][\w.]{2,})[(\[](?:$|.*\s|.*[()\][,;:{]$)"
 # In quotes; or else after a space, in a table, or as the default in `${NAME:…}`.
-_LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :])([^\s"']{12,}?)(?=[;}]?["')]*(?:\s|$))"""
+_LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :])([^\s"']{12,}?)(?=[;}]?(?:["'\s]|$))"""
 _NEARBY = 160
 _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\(\s*[\"']\S*$"
 
