@@ -161,12 +161,13 @@ def test_on_other_systems_the_crowded_folder_is_named(tmp_path):
         )
 
 
-def test_a_denied_file_that_the_change_deletes_is_in_no_copy_and_no_diff(repo):
+def test_a_hidden_file_that_the_change_deletes_is_in_no_copy_and_no_diff(repo):
     repo.write(".claude/settings.json", json.dumps({"permissions": {"deny": ["Read(./customers/**)"]}}))
     repo.write("customers/all.csv", "PRIVATE\n")
+    repo.write("secrets.yaml", "password: sunshine\nowner: PRIVATE\n")
     repo.commit()
-    repo.git("rm", "--quiet", "-r", "customers")
-    commands = ("git diff HEAD | tail", "git show @:customers/all.csv", "lab base cat app.py customers/all.csv")
+    repo.git("rm", "--quiet", "-r", "customers", "secrets.yaml")
+    commands = ("git diff HEAD | cat", "git show @:customers/all.csv", "lab base cat app.py customers/all.csv")
     repo.model.play(*map(run, commands), approve())
     repo.review("once").ok()
     assert "def total" in repo.model.command_outputs()[2]

@@ -89,13 +89,16 @@ def test_a_filter_that_fails_passes_nothing(filtered, tmp_path):
             "-c diff.mnemonicPrefix=true diff HEAD~ --word-diff",
         ),
         *("grep Ann HEAD~", "grep -n -C1 Lee HEAD~", "blame HEAD~ -- 'private/a b.csv'"),
-        *("show HEAD~:app.py HEAD~:old.env", "cat-file -p @~:./private/café.csv"),
+        *("show HEAD~:app.py HEAD~:.env", "cat-file -p @~:./private/café.csv"),
+        *("-C web show HEAD~:../.env", "-C web show HEAD~:.env", "log -L1,1:.env HEAD~", "show @~:$(echo .env)"),
     ],
 )
 def test_a_hidden_file_stays_hidden_in_gits_history(repo, command):
-    names = ("private/a b.csv", "private/café.csv", "old.env")
+    names = ("private/a b.csv", "private/café.csv", ".env")
     for name in names:
         repo.write(name, "Ann\nAnn Lee\n")
+    repo.write("web/index.html", "")
+    repo.write(".gitattributes", "*.csv diff=python\n")
     repo.commit()
     repo.git("rm", "--quiet", *names)
     repo.commit()
@@ -103,7 +106,16 @@ def test_a_hidden_file_stays_hidden_in_gits_history(repo, command):
     done = repo.run(install_filter(workspace, [], ["private/**"]), "sh", "-c", f"git {command}")
     assert "Ann" in repo.run("sh", "-c", f"git {command}").out
     assert "Ann" not in done.text
-    assert "Binary file" in done.out or done.out.startswith("Not run")
+    assert "Binary file" in done.out or "hidden from you" in done.out
+
+
+def test_git_is_as_ever_in_a_worktree_and_in_another_repository(repo):
+    repo.git("worktree", "add", "--quiet", "../tree")
+    repo.write("../tree/app.py", CHANGED)
+    workspace = Workspace(repo.root / "tree", repo.root / "lab", repo.repo, repo.root / "log", print, print)
+    script = "cd ../tree; git log --all -p; git diff; git grep total main; cd $TMPDIR; git init -q; echo A >.env; "
+    script += "git add .env; git diff --cached; rm -rf .git"
+    assert repo.run(install_filter(workspace, [], []), "sh", "-c", script).out == repo.run("sh", "-c", script).ok().out
 
 
 def test_a_file_that_the_command_or_its_output_names_is_masked_as_in_the_diff(filtered, tmp_path):

@@ -49,8 +49,12 @@ def test_a_note_vouches_for_what_the_user_accepted_and_for_no_later_secret(histo
     history.play(f"{steps}; accept; share; rm -r .codex-review .git/codex-review")
     assert history.shared("HEAD").covered
     assert history.play("rm -f .env; git checkout -q .; target edit b5 x; rebase").shared("HEAD").covered
-    history.play("add prod.env B=2; git add prod.env; git commit -qm More; git rm -q prod.env; git commit -qm Less")
-    assert verdict(history.shared("HEAD")) == "secret:prod.env"
+    history.play("add .env B=2; commit; git revert --no-edit HEAD")
+    assert verdict(history.shared("HEAD")) == "secret:.env"
+
+
+def test_an_acceptance_that_is_all_a_branch_has_can_be_shared(history):
+    assert history.play(f"{ENV}; commit; {DROP}; accept").share().push
 
 
 def test_the_advice_commits_the_work_and_no_secret(history):

@@ -43,8 +43,10 @@ LOOSE_FORMS = [
     *('page.fill("#password", "<>")', "INSERT INTO users (name, password) VALUES ('ann', '<>')", "mysql -p'<>' app"),
     *('env::var("DB_PASSWORD").unwrap_or("<>".into())', "proxy_set_header X-Api-Key <>;", '"Bearer <>"'),
     *("<db.password><></db.password>", 'DriverManager.getConnection(url, "app", "<>")', "redis-cli -a '<>'"),
+    *("PASS: <>", "| Password   | `<>`   |", "set -gx DB_PASSWORD <>", 'password = f"<>"'),
 ]
 WORDS = [
+    *("AES/ECB/PKCS5Padding", "PBKDF2WithHmacSHA256", "argon2id", "OAuth2.0", "$K8S_SA_JWT", "TestS3Upload"),
     *("^9.0.2", ">=2.14.1,<3.0.0dev", "/oauth2/token", "cannot contain any spaces", "has already been taken"),
     *("パスワード(8文字以上)", "Invalid!", "Passwort*", "#login-password", "$pw$salt", "app-s3-creds", "<|im_end|>"),
     *("fucntion", "function", "undefined", "sunshine", "authentication", "unauthenticated", "currentPassword"),

@@ -145,7 +145,7 @@ def with_secrets(found: Coverage, start: str) -> Coverage:
     for secret in secret_files.new_secret_files(found.branch, found.tree, start, found.head):
         if acceptance := secret_files.acceptance_of(secret, found.branch):
             accepted[secret] = acceptance
-        elif not secret_files.is_accepted_in_a_note(secret, found.credits):
+        elif not secret_files.is_accepted_in_a_note(secret, found.branch):
             unaccepted.append(secret)
     return replace(found, secrets=unaccepted, credits=secret_files.with_acceptances(found.credits, accepted))
 

@@ -26,6 +26,11 @@ class SecretFile(Struct, frozen=True):
     # Whether the content still has it. A push publishes it all the same.
     is_present: bool = True
 
+    @property
+    def name(self) -> str:
+        """As an acceptance names this version, also in a shared note."""
+        return f"{file_name(self.path)} ({self.blob[:10]})"
+
 
 def new_secret_files(branch: Branch, tree: Tree, start: str, head: str | None) -> list[SecretFile]:
     """In the content, and in each commit after `start`."""
@@ -55,10 +60,9 @@ def acceptance_of(secret: SecretFile, branch: Branch) -> Approval | None:
     return None
 
 
-def is_accepted_in_a_note(secret: SecretFile, credits: Sequence[Credit]) -> bool:
-    """A note names the file, and no version of it."""
-    shared = [credit.approval for credit in credits if credit.approval.note and credit.approval.kind == "accepted"]
-    return any(file_name(secret.path) in approval.change.credentials.first for approval in shared)
+def is_accepted_in_a_note(secret: SecretFile, branch: Branch) -> bool:
+    shared = (listed for approval in branch.ledger.approvals for listed in approval.listed)
+    return any(listed.kind == "accepted" and secret.name in listed.change.credentials.first for listed in shared)
 
 
 def with_acceptances(credits: Sequence[Credit], accepted: Mapping[SecretFile, Approval]) -> list[Credit]:
@@ -67,8 +71,8 @@ def with_acceptances(credits: Sequence[Credit], accepted: Mapping[SecretFile, Ap
         return list(credits)
     by_id = {credit.approval.id: credit for credit in credits}
     for acceptance in {approval.id: approval for approval in accepted.values()}.values():
-        paths = sorted({file_name(secret.path) for secret, approval in accepted.items() if approval is acceptance})
-        named = replace(acceptance, change=replace(acceptance.change, credentials=Names.of(paths)))
+        names = sorted({secret.name for secret, approval in accepted.items() if approval is acceptance})
+        named = replace(acceptance, change=replace(acceptance.change, credentials=Names(names, len(names))))
         by_id[acceptance.id] = replace(by_id.get(acceptance.id, Credit(named)), approval=named)
     return list(by_id.values())
 

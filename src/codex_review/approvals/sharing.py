@@ -52,7 +52,8 @@ def trusting(branch: Branch, notes: Notes) -> Branch:
 
 def shared_of(found: Coverage, withdrawals: Sequence[Withdrawal], public: Public) -> Shared:
     decisions = [finding.users_decision for credit in found.credits for finding in credit.caveats]
-    times = [approval.order for approval in found.match.approvals] + [each.order for each in decisions if each]
+    approvals = [*found.match.approvals, *(credit.approval for credit in found.credits)]
+    times = [approval.order for approval in approvals] + [each.order for each in decisions if each]
     return Shared(
         order=max(times),
         point=found.point.commit,

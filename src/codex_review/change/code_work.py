@@ -70,6 +70,10 @@ class CodeWork:
         """The files of which the user's settings let nothing be shown."""
         return [path for path, why in self._whole.listed.items() if why == listed.DENIED]
 
+    @property
+    def secret(self) -> list[str]:
+        return [path for path, why in self._whole.listed.items() if why == listed.SECRET]
+
     def cache_key(self) -> str:
         return ascii((self.reviewed.paths, self._snapshot.changes))  # The digest leaves out new secret files.
 

@@ -84,10 +84,13 @@ def is_enabled(location: Location) -> bool:
 
 
 def lapse(location: Location) -> ReviewError | None:
-    """Why the hook does not run in this worktree, although it was set up."""
+    """What has gone wrong with the hook in this worktree since it was set up."""
     # Every round asks, so git is not started where the setting is plainly absent.
     if b"prePush" not in files.content_of(location.common_dir / "config") or not is_enabled(location):
         return None
+    if lefthook.is_configured(location) and lefthook.project_has_rc(location.root):
+        cause = "The pre-push hook's `rc` in lefthook's local configuration outranks the one that the project has."
+        return ReviewError(cause, f"Run `{commands.SETUP} --pre-push` again.")
     hook = find_hook(location)
     if hook.is_huskys and not (hook.file.parent / "_/pre-push").is_file():
         cause, fix = "Husky is not installed in this worktree", "Run `npx husky` here."
@@ -109,12 +112,12 @@ def gaps(hook: Hook) -> list[str]:
         )
     elif hook.is_in_working_tree:
         lines.append("Not guarded: a branch or worktree that lacks the hook. It is in the working tree, so commit it.")
-    if lefthook.is_configured(location) and not lefthook.reaches_new_worktrees(hook.file.parent):
+    if lefthook.is_configured(location):
         lines.append(
-            "Not guarded: any push after `lefthook install` in a new worktree, unless your post-checkout hook "
-            f"runs `. {lefthook.SOURCING}`."
+            f"Not guarded: any push after `lefthook install` where {lefthook.local_file(location.root).name} lacks "
+            "our line, as after `git clean -x`. To prevent that, move its `rc` line to the tracked configuration."
         )
-    if lefthook.is_used(location) and not lefthook.is_configured(location):
+    elif lefthook.is_used(location):
         lines.append(
             "Not guarded: any push after the next `lefthook install`, unless the file that lefthook's `rc` setting "
             f"names is, or runs, {lefthook.SOURCING}."

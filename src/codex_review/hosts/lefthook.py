@@ -27,7 +27,8 @@ _NEW_FILE = "lefthook-local.yml"
 _YAML_LINE = f"rc: '{SOURCING}'"
 # In a worktree without the line, lefthook would write the hooks of the whole clone anew, and without ours.
 _SPREAD = f"""\
-if [ -z "$(ls -d lefthook-local.* .lefthook-local.* .config/lefthook-local.* 2>/dev/null)" ]; then
+if [ -z "$(ls -d lefthook-local.* .lefthook-local.* .config/lefthook-local.* 2>/dev/null)" ] &&
+  [ -n "$(ls -d lefthook.* .lefthook.* .config/lefthook.* 2>/dev/null)" ]; then
   printf '%s\\n' {shlex.quote(_YAML_LINE)} > {_NEW_FILE}
 fi
 """
@@ -43,9 +44,8 @@ def is_configured(location: Location) -> bool:
     return bool(_OUR_LINE.search(files.content_of(local_file(location.root))))
 
 
-def reaches_new_worktrees(hooks: Path) -> bool:
-    hook = files.content_of(hooks / "post-checkout")
-    return RC.encode() in hook or b"call_lefthook" in hook
+def project_has_rc(root: Path) -> bool:
+    return bool(_ANY_RC.search(_OUR_LINE.sub(b"", files.content_of(_configuration(root, "")))))
 
 
 def local_file(root: Path) -> Path:
@@ -57,6 +57,7 @@ def install(location: Location, hooks: Path, lines: bytes) -> None:
     rc = location.common_dir / RC
     script = b'case "$0" in */pre-push)\n' + lines + b"esac\n"
     if _has_another_rc(location.root, hooks) or not _add_line(location.root):
+        remove(location, hooks)
         files.replace(rc, script)
         return
     files.replace(rc, _SPREAD.encode() + script)
@@ -85,7 +86,7 @@ def remove(location: Location, hooks: Path) -> None:
 
 def _has_another_rc(root: Path, hooks: Path) -> bool:
     """One that comes through `extends` shows only in the hooks that lefthook has written."""
-    if _ANY_RC.search(_OUR_LINE.sub(b"", files.content_of(_configuration(root, "")))):
+    if project_has_rc(root):
         return True
     written = (files.content_of(Path(entry.path)) for entry in entries(hooks))
     return any(b"call_lefthook" in hook and _SOURCES.search(hook) and RC.encode() not in hook for hook in written)
@@ -95,7 +96,8 @@ def _add_line(root: Path) -> bool:
     """Returns whether the local configuration now has it."""
     local = local_file(root)
     content = files.content_of(local)
-    if _ANY_RC.search(content) or local.suffix.startswith(".json") or content.lstrip().startswith(b"{"):
+    is_closed = local.suffix.startswith(".json") or content.strip().startswith(b"{") or content.strip().endswith(b"...")
+    if is_closed or _ANY_RC.search(content):
         return bool(_OUR_LINE.search(content))
     if local.suffix == ".toml":
         files.replace(local.resolve(), f"rc = '{SOURCING}'\n".encode() + content)

@@ -64,6 +64,7 @@ class Lab:
             instructions=instructions,
             mask=mask,
             private=self._directory / "private",
+            withheld=lambda: self._stock.hidden if self._stock else [],
         )
         search_path = os.pathsep.join([str(self._install_command(workspace)), self._search_path])
         return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})

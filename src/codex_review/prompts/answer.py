@@ -143,7 +143,7 @@ def _split(text: str) -> tuple[str, str]:
 def _check_prose(prose: str, answer: Answer) -> None:
     """Nobody reads the prose, so it must not hold a judgement of its own."""
     verdicts = set(re.findall(r"APPROVED|CHANGES.REQUESTED|CANNOT.REVIEW", prose))
-    if re.search(r"(?i)(?:not|n't|un|dis)[ -]?(?:be )?approv|\breject", prose):
+    if re.search(r"(?i)(?:not|n't|un|dis)[ -]?(?:be )?approv|\bI reject", prose):
         verdicts.add("CHANGES_REQUESTED")
     if "<think" in prose:
         raise Unusable("it ends in the middle of its thinking.")

@@ -63,8 +63,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         pending = replace(pending, change=change.reviewed, notices=change.notices)
         base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
         stock = stock_of(objects, objects.tree(change.whole.point), change.whole.changes.values())
-        # The sandbox knows only the denied files that the working tree has.
-        stock.hidden = [stock.root / path for path in change.whole.changes if denials.covers(path)]
+        stock.hidden = [stock.root / path for path in {*filter(denials.covers, change.whole.changes), *code.secret}]
     else:
         masker.is_denied = DenyRules(branch.blobs, [], configured).covers
         request = _masked(request, masker)

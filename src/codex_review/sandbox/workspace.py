@@ -31,6 +31,8 @@ class Workspace(Struct):
     # A directory that all of a command's workspaces share, and that none of their commands may read.
     private: Path | None = None
     known_secrets: Callable[[], frozenset[str]] = frozenset
+    # The files of the change that are not shown. The sandbox knows only those that the working tree has.
+    withheld: Callable[[], Sequence[Path]] = list
 
     @property
     def shared_folder(self) -> Path:

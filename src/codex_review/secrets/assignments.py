@@ -20,7 +20,7 @@ _QUOTED = (
     rf"(?:(?P<assigned>{_VALUE_FIELD}|{_TERRAFORM_DEFAULT}|{_IN_WORDS}|{_TYPE}="
     r"""|["']?[\])]?[ \t]*+(?:=>|[:?!=]?==?|:\*\*|\*\*:|:|<-|\|\||\?\?|or\b))"""
     r"""|(?P<argument>["'],(?: default=)?)|(?P<called>\()|[ \t])"""
-    rf"[ \t]*+(?:[(\\]?{_NEXT_LINE})?{_WRAPPER}?[bruN@]?"
+    rf"[ \t]*+(?:[(\\]?{_NEXT_LINE})?{_WRAPPER}?[bfruN@]?"
     r"""(?P<quote>"{3}|'{3}|["'`])(?P<value>(?:(?!(?P=quote))[^\\\r\n]|\\.)*+)(?P=quote)(?!\w)"""
 )
 _BARE = (
@@ -33,7 +33,7 @@ _NEXT_PART = r"(?:;|&&|\|\|?)(?:\./[a-z]{2}|[a-z]{5,}$|sh$)|(?<=.{6})[;&][A-Z]?[
 _SUBSTITUTION = r"(?:\$[({]|\{[{%]|<%=?|`)[\w./{-]* .*[)}>`]"
 _CALL = r"([A-Za-z_][\w.]{2,})[(\[](?:$|.*\s|.*[()\][,;:{]$)"
 # In quotes; or else after a space, in a table, or as the default in `${NAME:…}`.
-_LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :])([^\s"']{12,}?)(?=[;}]?(?:["'\s]|$))"""
+_LITERAL = r"""(?<=["'])([^\s"']{12,})(?=["'])|(?<=[ :`])([^\s"'`]{12,}?)(?=[;}]?(?:["'`\s]|$))"""
 _NEARBY = 160
 _SETTER = r"(?i)(?:define|env\w*|environ\.\w+|set\w*|put|fetch|config|\.add\w*)\(\s*[\"']\S*$"
 
@@ -72,9 +72,8 @@ def _generated_nearby(text: str, position: int) -> Iterator[Span]:
         is_quoted, between = bool(match[1]), text[position : match.start()]
         # As in `token=token, id="…"`.
         has_own_name = re.search(r""",.*\w["']?\s*[:=]\s*\w?["']$""", between)
-        is_a_name = re.fullmatch(r"[A-Za-z_.]*[A-Z][a-z]{4}[A-Za-z_.]*\W*", match[0])
-        is_placed = (is_quoted or between in (" ", ":", " | ")) and not has_own_name
-        if is_placed and not is_a_name and is_credential(match[0], Certainty.POSSIBLE):
+        is_placed = (is_quoted or re.fullmatch(r"[ :]|`? *\| *`?", between)) and not has_own_name
+        if is_placed and is_credential(match[0], Certainty.POSSIBLE):
             yield match.span()
 
 
@@ -127,7 +126,7 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
         # A shell empties the variable, and runs the next word.
         if link == "= " and name.isupper() and syntax is not Syntax.SETTINGS and not is_random(value):
             return None
-        if _is_a_login(before, name, link):
+        if _is_a_login(before, name, link) and (link != ": " or re.fullmatch("[a-z]+", value)):
             certainty = Certainty.CERTAIN
     else:
         return None
@@ -136,8 +135,6 @@ def _bare(match: re.Match[str], name: str, certainty: Certainty, syntax: Syntax)
 
 def _is_assignment(before: str, name: str, link: str) -> bool:
     if not link.isspace():
-        if (name, link) == ("PASS", ": "):  # A test's result.
-            return False
         return link != ":" or not before.endswith((":", "${"))
     # A space assigns in `--password VALUE`, Docker's `ENV`, a .netrc and redis.conf.
     if name.startswith("--"):

@@ -34,16 +34,15 @@ _HINTS = (
 )
 # The path of every suspect file holds one of these.
 _MARKS = (*_HINTS, *_NAMES, *(f".{ending}" for ending in _KEY_ENDINGS), ".env", "env.", "id_", ".docker/", ".kube/")
-# For git's attributes. They are a little wider than `has_secret_name`.
+# The usual ones among the names that `has_secret_name` takes, for git's attributes.
 SECRET_NAME_GLOBS = (
-    *sorted(_NAMES),
-    *(f"*.{ending}" for ending in sorted(_KEY_ENDINGS)),
-    "*.env",
-    ".env.*",
+    ".env",
+    ".env.*.local",
+    *(f".env.{stage}" for stage in sorted(_STAGES)),
+    "*.key",
     "id_*sa",
-    "id_ed25519",
+    ".netrc",
 )
-TEMPLATE_GLOBS = tuple(f"*.{word}" for word in sorted(_TEMPLATE_WORDS))
 _DATA_ENDINGS = word_set("json yaml yml toml ini cfg conf properties txt csv xml")
 _TEMPLATE = r"\{\{|\{%|<%"
 _PROGRAM = (

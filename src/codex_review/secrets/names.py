@@ -39,6 +39,7 @@ _ABOUT_AFTER = word_set("""
 _ABOUT_BEFORE = word_set("""
     public pub publishable site cache primary foreign sort partition idempotency object row etag hashed existing
     pull request lock page next continuation cancellation csrf xsrf config is has host no ask skip max min
+    show hide forgot reset change require
 """)
 
 

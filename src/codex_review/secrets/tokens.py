@@ -43,7 +43,7 @@ _USER_AND_PASSWORD = r"""["'][^"'\n]{1,100}["'], ?["']([^"'\s]+)["']"""
 
 _SHELL_WORD = r"""["']?((?<=')[^\s']+|(?<=")[^\s"]+|[^\s"'`;|&<>()\\]+)"""
 # Programs, each with its option for a password.
-_LOGINS = (("mysql", "-p"), ("sshpass", "-p ?"), (" login", "-p "), ("redis-cli", "-a "), ("sqlcmd", "-P ?"))
+_LOGINS = (("mysql", "-p"), (" login", "-p "), ("redis-cli", "-a "), ("sqlcmd", "-P ?"))
 
 # A text that must be there, and a pattern whose last group is the credential.
 _IN_CONTEXT = (
@@ -63,9 +63,10 @@ _IN_CONTEXT = (
     ("jdbc:oracle:", r"jdbc:oracle:\w+:\w+/([^\s@]+)@"),
     ("IDENTIFIED ", r"IDENTIFIED (?:WITH \w+ )?BY '([^'\s]+)'"),
     ("identified ", r"identified (?:with \w+ )?by '([^'\s]+)'"),
+    ("sshpass", rf"sshpass -p ?{_SHELL_WORD}"),
     ("curl", r"""curl\b[^\n|;]{0,200}? (?:-u ?|--user[ =])["']?[\w.@-]+:([^\s"'`;|&<>()\\]+)"""),
     *(
-        (program, rf"""{program}\w{{0,9}} [^\n|;]{{0,200}}?(?<= ){option}{_SHELL_WORD}""")
+        (program, rf"""{program}\w{{0,9}} [^\n|;&]{{0,200}}?(?<= ){option}{_SHELL_WORD}""")
         for program, option in _LOGINS
     ),
 )

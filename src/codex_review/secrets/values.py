@@ -14,23 +14,24 @@ _PLACEHOLDER_WORDS = word_set("""
     access private client bearer oauth jwt user username name admin root guest db database postgres postgresql mysql
     mariadb mongo mongodb redis rabbitmq minio minioadmin elastic localhost local development dev production test
     app default true false none null required string example sample dummy fake placeholder changeme changeit change
-    me redacted foo bar value my the a an some not must should please cannot
+    me redacted foo bar value my the a an some not must should please cannot enabled disabled always never
 """)
 # Syntax that takes too many characters to turn up in a generated password.
 _SYNTAX = (
     # A substitution, or a call.
-    r"\A(?:\$\(.*\)|\$\{.*\}|\{\{.*\}\}|<%.*%>|\{%.*%\}|\$[A-Z_]+\d?)\Z"
-    r"""|[$#]\{(?:[a-z_.]{3,}|[A-Z_]{3,})\d?(?:\(\))?\}|\A\{[a-z_.]+(?:![rs])?\}\Z|[a-z]{4}\(["'].*["']\)"""
+    r"\A(?:\$\(.*\)|\$\{.*\}|\{\{.*\}\}|<%.*%>|\{%.*%\}|\$[A-Z_]+\d?|[$%][A-Z\d]+(?:_[A-Z\d]+)+%?)\Z"
+    r"""|[$#]\{(?:[a-z_.]{3,}|[A-Z_]{3,})\d?(?:\(\))?\}"""
+    r"""|\A\{[a-z_.]+\d?(?:\(\)|![rs])?\}\Z|[a-z]{4}\(["'].*["']\)"""
     # A pattern, a colour, a date, a gap, or escaped letters, which are judged once they are unescaped.
     r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z"
     r"|\A#[0-9a-fA-F]{6}\Z|\A\d{4}-\d\d-\d\d\Z|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
     # A version, a shell's variables, a selector, an alias or a model's token.
-    r"|\A[\^~<>=v]{0,2} ?\d+\.[\dx][\d.,<>=!~^|*x +-]*(?:[a-z]+[.\d]*)?\Z|\A(?:\$[a-z_]+)+\Z"
+    r"|\A[\^~<>=v]{0,2} ?\d+\.[\dx][\d.,<>=!~^|*x +-]*(?:@?[a-z]+[.\d]*)?\Z|\Av\d+\.\d+\.\d+|\A(?:\$[a-z_]+)+\Z"
     r"|\A[#*][a-z][a-z\d]*[-_][a-z_-]+\Z|\A<\|\w+\|>\Z"
     # An address or a file.
     r"|\A(?:/[a-z][a-z\d_.-]+){2,}/?\Z"
     r"|\A(?:[a-z][a-z0-9+]{1,20}://|(?:arn|vault|env|file|classpath|projects|sha\d{3})[-:/]|ENC[\[(])"
-    r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub)\Z"
+    r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub|[jt]sx?|py)\Z"
 )
 # The shorter forms of a reference or of code. They count only in a value that is not random.
 _CODE = r"[A-Za-z_][\w.:]*+(?:\(.*\)|\[.*\])[\w.]*|.*\{[\w.\[\]'\"!:]*\}.*"
@@ -46,10 +47,11 @@ _PASSPHRASE = r"[a-z]{3,}(?:[.-][a-z]{3,}){3,}|[a-z]{4,}(?: [a-z]{4,}){3,}"
 _RUN_TOGETHER = r"[a-z]{15,}(?<!ion|ons|ity|ies|ing|ive|ble|ent|ess|ous)(?<!ed|ly|al|ic)"
 # Other languages have pairs of letters that English lacks, and a sentence has short words.
 _NEVER_RANDOM = r"[A-Z]?[a-z]{1,9}(?:'s|[:!*])?|.*[^!-~].*"
-# The name of a variable or a type says what it holds: `userPassword`, `Ed25519PrivateKey`, `float32`.
+# The name of a variable or a type says what it holds: `userPassword`, `Ed25519PrivateKey`, `float32`, `TestS3`.
 _NAME = (
     r"(?:\w*[a-zA-Z\d]\.?(?=[A-Z])|[\w-]+[-_.])?(?i:passw|creds|secret|token|auth|private_?key|api_?key)[A-Za-z_]*"
-    r"|(?i:u?int|float|utf|sha|base|oauth|aes|http|[ehr]s)-?\d{1,3}(?:mb4|[-_][A-Za-z]+)?"
+    r"|(?i:u?int|float|utf|sha|base|oauth|aes|http|[ehr]s)-?\d{1,3}(?:mb4|\.\d|[-_][A-Za-z]+)?|argon2i?d?"
+    r"|Test[A-Z]\w+|[\w/]+(?:Padding|With[A-Z]\w+)|(?:[A-Z]{0,3}[A-Z][a-z]{3,}){2,}\W*"
 )
 _LONGEST_NAME = 32
 _SHORTEST = 6

@@ -146,7 +146,7 @@ class Claude:
 
     def _confinement(self, sandbox: Sandbox, workspace: Workspace, connection: Connection) -> list[str]:
         chosen = connection.settings | {"permissions": tools.permissions(sandbox, workspace)}
-        chosen["hooks"] = {"PostToolUse": [tools.masking_hook(sandbox, workspace)]}
+        chosen["hooks"] = {"PostToolUse": [tools.masking_hook(workspace)]}
         path = write_private_file(workspace, "settings.json", msgspec.json.encode(chosen))
         options = [*_ISOLATED, "--settings", str(path), "--tools", tools.names(sandbox, workspace, self._has_hooks)]
         for folder in (workspace.cycle_directory, workspace.scratch, *filter(Path.is_dir, sandbox.opened)):

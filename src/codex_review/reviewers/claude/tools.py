@@ -52,8 +52,8 @@ def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
     return ",".join(tools)
 
 
-def masking_hook(sandbox: Sandbox, workspace: Workspace) -> dict[str, object]:
-    settings = write_settings(workspace, sandbox.hidden, sandbox.denied)
+def masking_hook(workspace: Workspace) -> dict[str, object]:
+    settings = write_settings(workspace)
     return hook([*python_command("codex_review.reviewers.claude.output_hook"), str(settings)]) | {
         "matcher": "Read|Grep"
     }

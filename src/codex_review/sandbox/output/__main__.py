@@ -11,7 +11,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from codex_review.sandbox.output import history
 from codex_review.sandbox.output.masking import OutputMasker
 
 # What gives a credential away may be on another line, so lines are masked in batches, each behind the last one's end.
@@ -33,10 +32,7 @@ def main(settings_file: Path, command: list[str]) -> int:
     if os.getcwd() == settings["start"]:
         os.chdir(settings["root"])
         os.environ["PWD"] = settings["root"]
-    history.use_attributes(settings["attributes"])
-    if hidden := history.refused_file(command[-1], settings["root"], settings["git"]):
-        print(f"Not run: {hidden} is hidden from you, also in git's history.")
-        return 1
+    os.environ["PATH"] = os.pathsep.join([settings["programs"], *os.get_exec_path()])
     masker = OutputMasker(settings["digests"], settings["root"])
     child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     masker.read_files(re.findall(_FILE_NAME, command[-1]))

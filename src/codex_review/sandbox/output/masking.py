@@ -39,7 +39,8 @@ class OutputMasker:
 
     def read_files(self, paths: Iterable[str]) -> None:
         """Learn the credentials in those that are files. The output may lack the line that gives one away."""
-        for path in set(paths) - self._paths_read:
+        # Source comes last: its credentials mostly stand on the line that names them.
+        for path in sorted(set(paths) - self._paths_read, key=lambda path: (syntax_of(path) is Syntax.SOURCE, path)):
             self._paths_read.add(path)
             data = b""
             if self._bytes_read < _MOST_BYTES and "\0" not in path:
@@ -61,11 +62,13 @@ class OutputMasker:
         if any(line.prefix for line in masked):
             texts = self._masker.mask("\n".join(line.text for line in masked)).split("\n")
             masked = [line._replace(text=text) for line, text in zip(masked, texts, strict=True)]
-        # With no file to go by, a variable can pass for a password. In source it is known to be code.
-        lines = (
-            old if old.text.strip() in self._plain_source else new for old, new in zip(original, masked, strict=True)
-        )
+        lines = (old if old != new and self._is_code(old) else new for old, new in zip(original, masked, strict=True))
         return "\n".join(line.prefix + line.text for line in lines)
+
+    def _is_code(self, line: _Line) -> bool:
+        """With no file to go by, a variable can pass for a password. In source it is known to be none."""
+        is_plain = line.text.strip() in self._plain_source
+        return is_plain and not any(value in line.text for value in self._masker.known_values())
 
 
 def _parse(line: str) -> _Line:
