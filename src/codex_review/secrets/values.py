@@ -14,7 +14,7 @@ _PLACEHOLDER_WORDS = word_set("""
     access private client bearer oauth jwt user username name admin root guest db database postgres postgresql mysql
     mariadb mongo mongodb redis rabbitmq minio minioadmin elastic localhost local development dev production test
     app default true false none null required string example sample dummy fake placeholder changeme changeit change
-    me redacted foo bar value my the a an some not must should please cannot enabled disabled always never
+    me redacted foo bar value my the a an some not must should please cannot optional enabled disabled always never
 """)
 # Syntax that takes too many characters to turn up in a generated password.
 _SYNTAX = (
@@ -29,7 +29,7 @@ _SYNTAX = (
     r"|\A[\^~<>=v]{0,2} ?\d+\.[\dx][\d.,<>=!~^|*x +-]*(?:@?[a-z]+[.\d]*)?\Z|\Av\d+\.\d+\.\d+|\A(?:\$[a-z_]+)+\Z"
     r"|\A[#*][a-z][a-z\d]*[-_][a-z_-]+\Z|\A<\|\w+\|>\Z"
     # An address or a file.
-    r"|\A(?:/[a-z][a-z\d_.-]+){2,}/?\Z"
+    r"|\A(?:/[a-z][a-z\d_.-]+){2,}/?\Z|\A[\d.:]+:\d+\Z"
     r"|\A(?:[a-z][a-z0-9+]{1,20}://|(?:arn|vault|env|file|classpath|projects|sha\d{3})[-:/]|ENC[\[(])"
     r"|\A(?:~|\.\.?)?/[a-z.]{3,}/|\A[A-Z]:\\+[A-Za-z]{4}|[\w./-]{2}\.(?:pem|key|json|txt|ya?ml|p12|crt|pub|[jt]sx?|py)\Z"
 )
