@@ -182,6 +182,16 @@ def test_nor_does_claude_with_no_sandbox(leaky):
     assert_masked(leaky.claude)
 
 
+def test_what_claude_reads_is_withheld_if_the_hook_fails(leaky):
+    def damage(_):
+        next(leaky.home.glob(".cache/**/filter.json")).write_text("damaged")
+        return READS[0]
+
+    leaky.claude.play(damage, approve())
+    leaky.review("once", "--reviewer", "claude").ok()
+    assert "could not be masked" in leaky.claude.command_outputs()[0]
+
+
 def test_where_a_policy_turns_hooks_off_claude_reads_only_through_its_shell(leaky):
     etc = leaky.write("../etc/claude-code/managed-settings.json", '{"allowManagedHooksOnly": true}').parent.parent
     shutil.copy("/etc/passwd", etc)

@@ -84,11 +84,9 @@ def _set_up_hook(hook: pre_push.Hook, remove: bool, yes: bool) -> int:
         raise lapse
     gaps = pre_push.gaps(hook)
     where = ", with the exceptions below" if gaps else ""
-    print(
-        f"Done. A push from this clone now needs an approval{where}. `git push --no-verify` skips that.",
-        *gaps,
-        sep="\n",
-    )
+    print(f"Done. A push from this clone now needs an approval{where}. `git push --no-verify` skips that.")
+    for gap in gaps:
+        print(gap)
     return 0
 
 

@@ -165,9 +165,8 @@ def _examine(store: Store, branch: Branch, update: Update, commit: str, publishe
     if published is None:
         first, earlier = _first_review(branch, commit)
         if first is not None:
-            return _with_older_secrets(
-                replace(examined_from(first, "the start of the first review"), earlier_commits=earlier), first
-            )
+            reviewed = replace(examined_from(first, "the start of the first review"), earlier_commits=earlier)
+            return _with_older_secrets(reviewed, first)
         whole = examined_from("", "an empty remote")
         refusal = whole.checked.action and Action("fix error", detail=_NO_REVIEW)
         return replace(whole, checked=replace(whole.checked, action=refusal))

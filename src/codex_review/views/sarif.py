@@ -36,9 +36,8 @@ def sarif(report: Report, any_file: str) -> dict[str, object]:
     if report.cycle.failure:
         failures.append(f"The last attempt at a {report.cycle.failure.phase} round failed.")
     lost = [{"message": {"text": _message(line)}} for line in failures]
-    sandboxes = [credit.approval.sandbox for credit in report.credits] + [
-        done.sandbox for done in report.cycle.rounds[-1:]
-    ]
+    sandboxes = [credit.approval.sandbox for credit in report.credits]
+    sandboxes += [done.sandbox for done in report.cycle.rounds[-1:]]
     weaker = [{"message": {"text": f"This was {text}."}} for text in dict.fromkeys(map(weakness, sandboxes)) if text]
     invocation = {"executionSuccessful": not lost, "toolExecutionNotifications": lost + weaker}
     driver = {"name": "codex-review", "version": __version__, "rules": rules}

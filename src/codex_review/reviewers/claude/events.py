@@ -8,9 +8,8 @@ from msgspec import Struct, field
 
 from codex_review.model.session import Tokens
 from codex_review.reviewers.claude.failures import classify
-from codex_review.reviewers.protocol import SessionLost, Turn
+from codex_review.reviewers.protocol import Turn
 from codex_review.sandbox.log import log, show
-from codex_review.sandbox.process import RETRY
 from codex_review.sandbox.workspace import Workspace
 
 
@@ -37,7 +36,6 @@ class _Event(Struct):
     result: str = ""
     errors: list[str] = []
     api_error_status: int | None = None
-    terminal_reason: str | None = None
     structured_output: Any = None
     usage: dict[str, Any] = {}
 
@@ -87,10 +85,7 @@ class Listener:
         cached = usage.get("cache_read_input_tokens", 0)
         fresh = usage.get("input_tokens", 0) + usage.get("cache_creation_input_tokens", 0)
         turn.tokens = Tokens(fresh + cached, cached, usage.get("output_tokens", 0))
-        if event.terminal_reason == "hook_stopped":
-            # The session holds the output as it was, and would send it when it is resumed.
-            turn.failure = SessionLost("What Claude read could not be masked, so it was not sent.", f"Please {RETRY}.")
-        elif event.is_error:
+        if event.is_error:
             said = event.result or " ".join(event.errors) or event.subtype
             turn.failure = classify(self._workspace.mask(said), event.api_error_status)
             log(self._workspace, "error", said)

@@ -53,10 +53,8 @@ def names(sandbox: Sandbox, workspace: Workspace, has_hooks: bool) -> str:
 
 
 def masking_hook(workspace: Workspace) -> dict[str, object]:
-    settings = write_settings(workspace)
-    return hook([*python_command("codex_review.reviewers.claude.output_hook"), str(settings)]) | {
-        "matcher": "Read|Grep"
-    }
+    command = [*python_command("codex_review.reviewers.claude.output_hook"), str(write_settings(workspace))]
+    return hook(command) | {"matcher": "Read|Grep"}
 
 
 def hook(command: list[str]) -> dict[str, object]:

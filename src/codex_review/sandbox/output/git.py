@@ -3,16 +3,27 @@
 import os
 import subprocess
 import sys
-from itertools import takewhile
 
 # The attribute that a hidden file has.
 MARK = "hidden-from-the-reviewer"
-PRINTING = ("show", "log", "diff", "diff-tree", "grep", "blame", "annotate", "cat-file", "whatchanged", "format-patch")
+PRINTING = (
+    "show",
+    "log",
+    "diff",
+    "diff-tree",
+    "grep",
+    "blame",
+    "annotate",
+    "cat-file",
+    "stash",
+    "whatchanged",
+    "format-patch",
+)
 
 
 def main(git: str, common_dir: str, shadow: str, arguments: list[str]) -> None:
     """`shadow` is the repository's git directory over again, with attributes that make the hidden files binary."""
-    options = list(takewhile(lambda word: word not in PRINTING, arguments))
+    options = _gits_own_options(arguments)
     where = _ask(git, *options, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix").split("\n")
     if os.path.realpath(where[0] or os.devnull) == common_dir:
         os.environ["GIT_COMMON_DIR"] = shadow
@@ -21,6 +32,14 @@ def main(git: str, common_dir: str, shadow: str, arguments: list[str]) -> None:
             if _ask(git, *options, "check-attr", "-z", MARK, "--", path).endswith("\0set\0"):
                 sys.exit(f"git: {path} is hidden from you, also in git's history.")
     os.execv(git, [git, *arguments])
+
+
+def _gits_own_options(arguments: list[str]) -> list[str]:
+    """Those before the command."""
+    end = 0
+    while end < len(arguments) - 1 and arguments[end].startswith("-"):
+        end += 2 if arguments[end] in ("-C", "-c", "--git-dir", "--work-tree") else 1
+    return arguments[: min(end, len(arguments) - 1)]
 
 
 def _printed_whole(command: str, words: list[str], prefix: str) -> list[str]:

@@ -11,7 +11,8 @@ from codex_review.views.next_step import for_an_agent
 # Accepting a plan with "clear context" runs no hook of its own, and this one cannot tell it from /clear.
 _AFTER_CLEARING = (
     "If the user's message tells you to implement the plan, they have approved it, so do not ask again. "
-    f"Run `{commands.IMPLEMENT}`, implement the plan, then run: {commands.CODE}"
+    f"Run `{commands.IMPLEMENT}`, implement the plan, then run: {commands.CODE} "
+    "Otherwise the plan still needs their approval."
 )
 
 

@@ -14,9 +14,8 @@ PLUGIN_ID = f"{plugin.NAME}@{plugin.NAME}"
 
 
 def listed(claude: str, project: Path | None = None) -> dict[str, Any] | None:
-    return next(
-        (each for each in json.loads(_run(claude, "list", "--json", cwd=project)) if each["id"] == PLUGIN_ID), None
-    )
+    plugins = json.loads(_run(claude, "list", "--json", cwd=project))
+    return next((entry for entry in plugins if entry["id"] == PLUGIN_ID), None)
 
 
 def register(claude: str) -> None:
