@@ -110,7 +110,7 @@ def gaps(hook: Hook) -> list[str]:
             "To guard those, commit .husky/pre-push and, with `git add -f`, .husky/_."
         )
     elif hook.is_in_working_tree:
-        lines.append("Not guarded: a branch or worktree that lacks the hook. It is in the working tree, so commit it.")
+        lines.append("Not guarded: a branch or worktree that lacks the hook, which is in the working tree. Commit it.")
     if lefthook.is_configured(location):
         lines.append(
             f"Not guarded: any push after `lefthook install` where {lefthook.local_file(location.root).name} lacks "
