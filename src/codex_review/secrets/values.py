@@ -21,7 +21,7 @@ _SYNTAX = (
     # A substitution, or a call.
     r"\A(?:\$\(.*\)|\$\{.*\}|\{\{.*\}\}|<%.*%>|\{%.*%\}|\$[A-Z_]+\d?|[$%][A-Z\d]+(?:_[A-Z\d]+)+%?)\Z"
     r"""|[$#]\{(?:[a-z_.]{3,}|[A-Z_]{3,})\d?(?:\(\))?\}"""
-    r"""|\A\{[a-z_.]+\d?(?:\(\)|![rs])?\}\Z|[a-z]{4}\(["'].*["']\)"""
+    r"""|\A\{[a-z_.]+\d?(?:\(\)|![rs])?\}\Z|\A\{[a-z_]{3}[\w.\[\]]*\}|[a-z]{4}\(["'].*["']\)"""
     # A pattern, a colour, a date, a gap, or escaped letters, which are judged once they are unescaped.
     r"|\[\^?(?:a-[zf]|A-[ZF]|0-9)|\(\?[=!]\.\*|\{\d+,\d*\}|a-zA-Z|\\[dwsDWS]\\[dwsDWS]|\\[dwsDWS][+*{].*\$\Z"
     r"|\A#[0-9a-fA-F]{6}\Z|\A\d{4}-\d\d-\d\d\Z|\A\W+\Z|\.\.\.\Z|\*{5}|x{5}|X{5}|\\u[0-9a-fA-F]{4}"
