@@ -96,11 +96,11 @@ def test_windows_profiles_are_found_wherever_wsl_mounts_them(tmp_path):
 
 @pytest.mark.parametrize("name", ["codex", pytest.param("claude", marks=pytest.mark.slow)])
 def test_neither_the_reviewer_nor_a_proof_reads_them_unless_the_user_opens_one(at_home, name):
-    for path in ("Documents/taxes.txt", "code/other/main.py", "code/api/.env"):
+    for path in ("Documents/taxes.txt", "code/other/main.py", "code/api/.env", "code/a\tb", "code/c\nd/e"):
         at_home.write(at_home.home / path, "PRIVATE=matter\n")
     at_home.write(at_home.home / "code/api/schema.py", "the second repository\n")
     at_home.configure(f"CODEX_READ_PATHS={at_home.home}")
-    script = "cat ~/Documents/* ~/code/other/* ~/code/api/.env ~/code/api/schema.py; exit 1"
+    script = "cat ~/Documents/* ~/code/other/* ~/code/a?b ~/code/c?d/e ~/code/api/.env ~/code/api/schema.py; exit 1"
     model = model_of(at_home, name)
     model.play(as_script(name, script), send_back(finding(proof=script)))
     done = at_home.review("once", "--reviewer", name, env={"CODEX_READ_PATHS": "~/code/api"}).ok()

@@ -148,7 +148,12 @@ def _entries(access: Mapping[Path, str]) -> dict[str, object]:
     for path, allowed in access.items():
         # Codex stops at an argument that is not Unicode. Given a glob for it, it at least runs no command.
         name = re.sub(r"[\ud800-\udfff]+", "*", str(path))
-        if name == str(path):
+        if re.search(r"[\t\n\r]", name):
+            # Codex ignores a path with one of these in it. A glob works, but only to deny.
+            glob = re.sub(r"[][{}\\\t\n\r]", "?", name) + ("/**" if path.is_dir() else "")
+            if allowed == "deny":
+                entries[glob] = allowed
+        elif name == str(path):
             # In this form, a name such as `app/[id]` is not taken for a glob.
             entries[name] = {".": allowed}
         else:
