@@ -110,3 +110,8 @@ def spelled_as_in_index(git: Git, untracked: Collection[str]) -> dict[str, str]:
         respell(folder)
     names = {path: respell(posixpath.dirname(path)) + posixpath.basename(path) for path in sorted(in_folders)}
     return {path: name for path, name in names.items() if name != path}
+
+
+def ignored_paths(root: Path) -> list[str]:
+    """A folder that is ignored whole stands for all that is in it."""
+    return Git(root).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")

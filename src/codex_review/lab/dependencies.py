@@ -6,7 +6,8 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from codex_review.git.command import Git
+from codex_review.git.status import ignored_paths
+from codex_review.sandbox.links import is_environment
 from codex_review.secrets.files import is_secret
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
@@ -21,10 +22,6 @@ _NAMES_THE_ORIGINAL = re.compile(r"\.?bin/.+|pyvenv\.cfg|.+/site-packages/(.+\.p
 _SCRIPT_BYTES = 256 * 1024
 
 
-def is_environment(folder: Path) -> bool:
-    return os.path.isfile(folder / "pyvenv.cfg")
-
-
 def is_dependency_folder(folder: Path) -> bool:
     if folder.name in _FOLDER_NAMES:
         return os.path.isdir(folder)
@@ -32,8 +29,7 @@ def is_dependency_folder(folder: Path) -> bool:
 
 
 def add_dependencies(root: Path, copy: Path, hidden: Sequence[Path]) -> None:
-    ignored = Git(root).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-    for path in sorted(ignored):
+    for path in sorted(ignored_paths(root)):
         source = root / path
         target = copy / path
         # Its folder may be missing on this side, or be a link, which nothing is written through.

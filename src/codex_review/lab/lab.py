@@ -17,7 +17,7 @@ from codex_review.lab.script import FAILURE_FILE
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import Reproduction, Run
 from codex_review.sandbox.environment import python_command, support_folder, write_script
-from codex_review.sandbox.workspace import Sandbox, Workspace
+from codex_review.sandbox.workspace import XCODE_FOLDER, Sandbox, Workspace
 from codex_review.secrets.files import read_start, text_of
 from codex_review.text import one_line
 
@@ -38,8 +38,8 @@ class Lab:
         self._stock_file = self._directory / "stock"
         self._search_path = os.pathsep.join(os.get_exec_path())
         if shims := platforms.xcrun_shims(self._root):
-            xcode.write_wrappers(shims, self._directory / "xcode")
-            self._search_path = os.pathsep.join([str(self._directory / "xcode"), self._search_path])
+            xcode.write_wrappers(shims, self._directory / XCODE_FOLDER)
+            self._search_path = os.pathsep.join([str(self._directory / XCODE_FOLDER), self._search_path])
 
     def workspace(
         self,

@@ -64,9 +64,8 @@ class Runner:
         sandbox = self.sandbox()
         opened = ", ".join(map(str, sandbox.opened))
         elsewhere = f"The user lets you read these too: {opened}" if opened else ""
-        return prompt.join(
-            reviewer.abilities, elsewhere, self.lab.describe(sandbox) if sandbox.can_prove else ""
-        ).strip()
+        lab = self.lab.describe(sandbox) if sandbox.can_prove else ""
+        return prompt.join(reviewer.abilities, elsewhere, lab).strip()
 
     def _probe_early(self) -> None:
         with suppress(ReviewError, OSError):  # The round asks again, and reports it.

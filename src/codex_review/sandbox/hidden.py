@@ -66,7 +66,7 @@ def _used_in(folders: set[Path], root: Path) -> set[Path]:
         return set()
     here = location.find(root)
     paths = [*home.tool_paths(Path.home().resolve(), here), *(links.linked_packages(root) if here else ())]
-    return {path.resolve() for path in paths if is_within(path.resolve(), folders)}
+    return {path for path in map(Path.resolve, paths) if is_within(path, folders)}
 
 
 def _secrets_in(paths: Iterable[Path]) -> Iterator[Path]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from codex_review.folders import entries
-from codex_review.git.command import Git
+from codex_review.git.status import ignored_paths
 from codex_review.sandbox.home import installation_of, looked_up_from
 from codex_review.secrets.files import read_start
 
@@ -14,11 +14,15 @@ _LINK_FOLDERS = ("node_modules", "vendor", "deps", "Pods", "bower_components")
 _EDITABLE = ("*.pth", "*.egg-link", "__editable__*.py")
 
 
+def is_environment(folder: Path) -> bool:
+    return os.path.isfile(folder / "pyvenv.cfg")
+
+
 def linked_packages(root: Path) -> Iterator[Path]:
     """Only from what git ignores: a link that a change brings must open nothing."""
-    for name in Git(root).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"):
+    for name in ignored_paths(root):
         path = root / name
-        if os.path.isfile(path / "pyvenv.cfg"):
+        if is_environment(path):
             yield from (path.resolve(), *_of_environment(path))
         elif path.name in _LINK_FOLDERS:
             for package in {path.resolve(), *_of_packages(path)}:

@@ -10,6 +10,9 @@ from codex_review.errors import ReviewError
 from codex_review.model.sandbox import SandboxKind
 from codex_review.sandbox.process import Process
 
+# In the shared folder. It has the wrappers of Xcode's tools, on macOS.
+XCODE_FOLDER = "xcode"
+
 
 class Workspace(Struct):
     """Where a reviewer works, and who hears about it."""

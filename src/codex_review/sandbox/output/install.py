@@ -13,7 +13,7 @@ from codex_review.git.command import git_program
 from codex_review.sandbox.environment import python_command, support_folder, write_script, write_support_file
 from codex_review.sandbox.output import git
 from codex_review.sandbox.output.digests import digests_of
-from codex_review.sandbox.workspace import Workspace
+from codex_review.sandbox.workspace import XCODE_FOLDER, Workspace
 from codex_review.secrets.files import SECRET_NAME_GLOBS
 from codex_review.store.files import content_of
 
@@ -63,7 +63,7 @@ def _install_git(workspace: Workspace, common_dir: Path, attributes: bytes) -> N
         for entry in entries(common_dir / folder):
             if not os.path.lexists(shadow / folder / entry.name):
                 (shadow / folder / entry.name).symlink_to(entry.path)
-    wrapper = workspace.shared_folder / "xcode/git"
+    wrapper = workspace.shared_folder / XCODE_FOLDER / "git"
     real = str(wrapper) if wrapper.exists() else git_program(workspace.root)
     guarded = shlex.join([*python_command(git.__name__), real, str(common_dir), str(shadow)])
     script = _GIT.format(printing="|".join(git.PRINTING), guarded=guarded, git=shlex.quote(real))
