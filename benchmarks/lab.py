@@ -6,6 +6,7 @@ import statistics
 from pathlib import Path
 
 from benchmarks.timing import ms, seconds, target
+from codex_review.config import Config
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
@@ -17,14 +18,14 @@ REPEATS = 5
 
 def report(new_machine):
     machine = new_machine(files=FILES)
-    lab = Lab(find(machine.repo), machine.root / "lab")
+    lab = Lab(find(machine.repo), machine.root / "lab", Config())
     nowhere = Path(os.devnull)
     workspace = lab.workspace("", nowhere, nowhere, print, print, str, "")
     command = shutil.which("lab", path=workspace.variables["PATH"])
     plain = machine.root / "plain"
     ours, theirs = [], []
     with private_objects(find(machine.repo)) as objects:
-        lab.stock(stock_of(objects, machine.git("rev-parse", "HEAD^{tree}"), []), [])
+        lab.stock(stock_of(objects, machine.git("rev-parse", "HEAD"), []), [])
         for _ in range(REPEATS):
             theirs.append(seconds(lambda: machine.git("checkout-index", "--all", f"--prefix={plain}/")))
             ours.append(seconds(lambda: machine.run(command, "base", "true").ok()))

@@ -42,5 +42,4 @@ def _finding(found: dict) -> Finding:
     text = "\n".join((found["title"], found["scenario"], found["fix"]))
     if found["phase"] == "plan":
         return Finding(found["file"], text)
-    reproduction = found["reproduction"]
-    return Finding(found["file"], text, reproduction is not None and reproduction["change"]["outcome"] == "failed")
+    return Finding(found["file"], text, found["confirmed"])

@@ -40,12 +40,13 @@ bill.py
 """
 SPLIT = '\n\ndef split(prices, people):\n    if people < 1:\n        raise ValueError("need at least one person")\n'
 BUGGY = START["bill.py"] + SPLIT + "    return [total(prices) // people] * people\n"
-FIXED = (
-    START["bill.py"]
-    + SPLIT
-    + "    share, left_over = divmod(total(prices), people)\n"
-    + "    return [share + (person < left_over) for person in range(people)]\n"
-)
+EDIT = {
+    "file": "bill.py",
+    "old": "    return [total(prices) // people] * people",
+    "new": "    share, left_over = divmod(total(prices), people)\n"
+    "    return [share + (person < left_over) for person in range(people)]",
+}
+FIXED = BUGGY.replace(EDIT["old"], EDIT["new"])
 PROOF = "python3 -c 'from bill import split; shares = split([1000], 3); print(shares); exit(sum(shares) != 1000)'"
 
 SCRIPT = (
@@ -62,7 +63,6 @@ SCRIPT = (
         summary="I read bill.py. The plan's unit is not the one that the code uses.",
     ),
     approve(F1=("fixed", "The plan now works in cents."), summary="The plan fits bill.py and says how to verify it."),
-    run(f"lab change {PROOF}"),
     send_back(
         finding(
             "The cents that are left over are lost",
@@ -72,8 +72,9 @@ SCRIPT = (
             scenario="Three people split 1000 cents. Each pays 333, and the bill is a cent short.",
             fix="Use divmod, and give one more cent to each of the first people, as the plan says.",
             proof=PROOF,
+            edits=[EDIT],
         ),
-        summary="The description says that the shares add up. I ran it, and they do not.",
+        summary="The description says that the shares add up. They do not, where the total leaves a remainder.",
     ),
     approve(F2=("fixed", "The shares are now 334, 333 and 333."), summary="The fix follows the plan."),
 )
@@ -91,8 +92,10 @@ def play(machine, command):
     command("codex-review", "code", "Added split(). The shares add up to the total.")
     # A live reviewer may give no proof.
     command("codex-review", "repro", expected=4, optional=True)
-    print("\nThe author fixes split().")
-    machine.write("bill.py", FIXED)
+    command("codex-review", "fix", "F2", optional=True)
+    if (machine.repo / "bill.py").read_text() == BUGGY:  # Or no tested fix, or another id.
+        print("\nThe author fixes split() by hand.")
+        machine.write("bill.py", FIXED)
     command("codex-review", "repro", optional=True)
     if machine.state("get", "verdict").out.strip() == "APPROVED":  # A live reviewer may miss the bug.
         command("codex-state", "reset")

@@ -34,6 +34,7 @@ def finding(title="Wrong total", severity="critical", **fields):
         "scenario": f"A user meets this: {title}.",
         "fix": "Correct it.",
         "proof": None,
+        "edits": [],
         "rule": None,
         "repeats": None,
         "caused_by_last_change": False,

@@ -267,9 +267,9 @@ def test_a_deep_review_that_lost_a_pass_is_an_error(machine):
     assert "1 of 3 passes failed" in result["review"]["error"]
 
 
-def test_only_a_blocker_whose_proof_the_tool_saw_fail_is_reproduced(machine):
-    proved = finding("Proved", proof=f"python3 - <<'END'\n{DEFECT.check}\nEND")
-    machine.model.play(then=send_back(proved, finding("Passes", proof="true"), finding("Has no proof")))
+def test_only_a_blocker_whose_proof_the_tool_saw_fail_and_pass_is_reproduced(machine):
+    proved = finding("Proved", proof="test -e fixed", edits=[{"file": "fixed", "old": "", "new": "x"}])
+    machine.model.play(then=send_back(proved, finding("Never passes", proof="false"), finding("Has no proof")))
     totals = evaluate(machine, [DEFECT], "ordinary").ok().json["modes"]["ordinary"]
     assert totals["blockers_reproduced"] == {"count": 1, "of": 3}
 

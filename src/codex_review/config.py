@@ -12,7 +12,13 @@ from codex_review.text import clip, decode, unix_lines
 
 MAX_BYTES = 1024 * 1024
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
-INSTRUCTING = ("CODEX_PLAN_GUIDE", "CODEX_CODE_GUIDE", "CODEX_REVIEWER_PROMPT", "CODEX_SEVERITY_CALIBRATION")
+INSTRUCTING = (
+    "CODEX_PLAN_GUIDE",
+    "CODEX_CODE_GUIDE",
+    "CODEX_REVIEWER_PROMPT",
+    "CODEX_SEVERITY_CALIBRATION",
+    "CODEX_CHECK",
+)
 ENVIRONMENT_ONLY = ("CODEX_YOLO", "CODEX_BIN", "CLAUDE_BIN", "CODEX_PASS_ENV", "CODEX_READ_PATHS")
 
 
@@ -71,6 +77,9 @@ class Config:
     timeout: int = 30 * 60
     reconnect_timeout: int = 60
     proof_timeout: int = 120
+    check: str = ""
+    check_timeout: int = 300
+    build_cache_mb: int = 4096
     depth: str = "normal"
     reviewers: tuple[str, ...] = (DEFAULT,)
     claude_model: str = ""
@@ -99,6 +108,9 @@ KEYS: dict[str, tuple[str, Callable[[str], object]]] = {
     "CODEX_TIMEOUT": ("timeout", _number),
     "CODEX_RECONNECT_TIMEOUT": ("reconnect_timeout", _number),
     "CODEX_PROOF_TIMEOUT": ("proof_timeout", _number),
+    "CODEX_CHECK": ("check", str),
+    "CODEX_CHECK_TIMEOUT": ("check_timeout", _number),
+    "CODEX_BUILD_CACHE_MB": ("build_cache_mb", _number),
     "CODEX_DEPTH": ("depth", _one_of("normal", "deep")),
     "CODEX_REVIEW_WITH": ("reviewers", parse_reviewers),
     "CODEX_CLAUDE_MODEL": ("claude_model", parse_word),

@@ -11,8 +11,10 @@ from msgspec.structs import replace
 
 from codex_review.change.code_work import CodeWork
 from codex_review.change.snapshot import take_snapshot
+from codex_review.git.blobs import Blobs
 from codex_review.git.location import find
 from codex_review.git.objects import private_objects
+from codex_review.git.tree import Tree
 from codex_review.model.change import ReviewedChange
 from codex_review.model.record import Round
 from codex_review.secrets.masker import Masker
@@ -62,7 +64,9 @@ class Rounds:
         reviewed = ReviewedChange(base=snapshot.base, base_name=start, start=point, point=point, head=snapshot.head)
         self._number += 1
         attempt = f"code-{self._number}"
-        work = CodeWork(objects, snapshot, reviewed, Masker(self.project.repo), self.directory / f"{attempt}.diff")
+        tree = Tree(Blobs(objects), snapshot.base, snapshot.work)
+        saved = self.directory / f"{attempt}.diff"
+        work = CodeWork(objects, snapshot, reviewed, Masker(self.project.repo), saved, (), tree)
         for name, content in work.files().items():
             files.replace(self.directory / name, content)
         shown = Shown(work, attempt, after and after.as_previous, snapshot.tree(objects))

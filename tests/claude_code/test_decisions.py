@@ -80,7 +80,7 @@ def test_another_sessions_open_cycle_is_not_replaced_unasked(asked):
 
 def test_the_dialog_shows_what_is_waived_or_accepted(code_rejected, asked):
     for command in ("codex-review waive f1 --reason F2", "codex-review waive --reason 'Never empty' F1"):
-        assert "F1 [critical] mean([]) divides by zero (app.py:6) [reproduced" in asked(command)
+        assert "F1 [critical] mean([]) divides by zero (app.py:6) [unconfirmed" in asked(command)
     assert "There is no finding F9" in asked("codex-review waive F9 --reason x")
     code_rejected.write("new\x1b[2J.py", "x")
     assert asked("codex-review accept --reason x").splitlines()[1:] == [

@@ -19,7 +19,7 @@ def test_a_round_is_shown_once_with_its_blockers_and_proofs(code_rejected):
     assert shown(code_rejected, "codex-review status", **LONG_AGO) is None
     assert shown(code_rejected, **LONG_AGO).splitlines() == [
         "Code review 1/2 by codex: CHANGES_REQUESTED. Findings: 1 non-blocking.",
-        "Blocking: F1 [critical, reproduced; fails on the base too] “mean([]) divides by zero”",
+        "Blocking: F1 [critical, unconfirmed: the proof never passed] “mean([]) divides by zero”",
     ]
     assert shown(code_rejected, **LONG_AGO) is None
     assert shown(code_rejected, "codex-review wait") is None

@@ -11,22 +11,24 @@ from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
 from codex_review.lab.stock import stock_of
+from codex_review.model.finding import Edit, Finding
+from codex_review.rounds.proofs import Prover
 from codex_review.sandbox.probe import probe_for_proofs
 
 
 class Bench:
     """A lab in the real sandbox. Its base is HEAD, and its change the working tree."""
 
-    def __init__(self, machine, objects, mask=str, yolo=False, **limits):
-        self.lab = Lab(objects.location, machine.root / "lab", **limits)
+    def __init__(self, machine, objects, mask=str, **settings):
+        config = Config()
+        vars(config).update(settings)
+        (machine.root / "labs/lab").mkdir(parents=True, exist_ok=True)
+        self.lab = Lab(objects.location, machine.root / "labs/lab", config)
         self._mask = mask
         self.workspace = self.workspace_of("")
-        config = Config()
-        config.yolo = yolo
-        self.sandbox = probe_for_proofs(config, self.workspace)
-        base = objects.git.tree("HEAD")
-        changes = take_snapshot(objects, base, keep_text=True).changes
-        self.lab.stock(stock_of(objects, base, changes), self.sandbox.hidden)
+        self.sandbox = self.workspace.sandbox = probe_for_proofs(config, self.workspace)
+        changes = take_snapshot(objects, objects.tree("HEAD"), keep_text=True).work
+        self.lab.stock(stock_of(objects, "HEAD", changes), self.sandbox.hidden)
 
     def workspace_of(self, name):
         nowhere = Path(os.devnull)
@@ -38,8 +40,9 @@ class Bench:
         with self.sandbox.start(["bash", "-c", f"exec 2>&1\n{script}"], workspace.root, workspace, 300) as process:
             return process.output().decode()
 
-    def prove(self, script, on_base=True):
-        return self.lab.prove(script, self.sandbox, self.workspace, on_base)
+    def prove(self, script, *edits):
+        finding = Finding(phase="code", raised_as="critical", title="", edits=[Edit(*edit) for edit in edits])
+        return Prover(self.lab, self.workspace, "code").proved(finding, script).reproduction
 
 
 @pytest.fixture

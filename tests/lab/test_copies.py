@@ -32,7 +32,7 @@ def copies(empty, monkeypatch):
             changes = objects.compare(base, empty.git("write-tree"))
             unknown = Entry("100644", "1" * len(base))
             changes = [Change(c.path, c.old, unknown) if c.path in without_blob else c for c in changes]
-            stock = stock_of(objects, base, changes)
+            stock = stock_of(objects, "HEAD", changes)
             stock.hidden = [empty.repo / path for path in hidden]
             make.lacking = {side: make_copy(stock, side, empty.root / side) for side in ("base", "change")}
             make.status = {side: empty.git("status", "--short", cwd=empty.root / side) for side in ("base", "change")}
@@ -94,7 +94,7 @@ def test_the_base_lacks_a_file_rather_than_get_the_changed_one(empty, copies):
     with private_objects(find(empty.repo)) as objects:
         tree = empty.git("rev-parse", "HEAD^{tree}")
         changes = objects.compare(tree, empty.git("write-tree", "--missing-ok"))
-        lacking = make_copy(stock_of(objects, tree, changes), "base", empty.root / "b")
+        lacking = make_copy(stock_of(objects, "HEAD", changes), "base", empty.root / "b")
     assert (lacking, listing(empty.root / "b")) == (["changed"], ["same"])
 
 
@@ -130,7 +130,7 @@ def test_a_submodule_is_at_each_sides_commit(empty, copies):
     base, change = copies()
     assert [(side / "used/version").read_text() for side in (base, change)] == ["1", "2"]
     assert listing(change) == [".gitmodules", "used/version"]
-    assert copies.lacking["change"] == ["unused/"]
+    assert copies.lacking["change"] == ["unused/", "used/.env"]
 
 
 def test_links_lead_to_the_copy_or_else_to_where_they_led(empty, copies):

@@ -19,7 +19,7 @@ def project(empty):
 
 def test_the_command_runs_anything_on_either_side_of_the_snapshot(project, open_lab):
     bench = open_lab()
-    assert not list((project.root / "lab").rglob("word"))
+    assert not list((project.root / "labs").rglob("word"))
     project.write("docs/word", "edited meanwhile\n")
     both = "=== base\nold\n=== base: exit 0\n=== change\nnew\n=== change: exit 0\n"
     script = f"""
@@ -38,24 +38,18 @@ def test_the_command_runs_anything_on_either_side_of_the_snapshot(project, open_
 def test_a_proof_gets_copies_that_neither_the_reviewer_nor_another_proof_has_touched(project, open_lab):
     bench = open_lab()
     assert bench.prove("echo old > docs/word; touch $TMPDIR/left") == Reproduction(Run("passed", 0))
-    said = bench.shell(f"lab both 'echo old > docs/word'; touch {project.root}/lab/main/proof/change/planted")
+    said = bench.shell(f"lab both 'echo old > docs/word'; touch {project.root}/labs/lab/main/proof/copy/planted")
     assert "Read-only file system" in said
     proof = "find $TMPDIR -name left; cat $PWD/docs/word; echo $PWD/docs/word; grep -q old docs/word"
     failed = Run("failed", 1, "new\ndocs/word")
     assert bench.prove(proof) == Reproduction(failed, Run("passed", 0, "old\ndocs/word"))
-    assert bench.prove(proof, on_base=False) == Reproduction(failed)
 
 
 def test_a_proof_that_cannot_start_has_reproduced_nothing(project, open_lab):
     bench = open_lab()
     obstacles = {
         "exit 1\nif then": "it has a syntax error, as a shell script",
-        "no-such-tool --check": "the command no-such-tool was not found",
-        "no-such-tool | grep -q right": "the command no-such-tool was not found",
-        "! no-such-tool": "the command no-such-tool was not found",
-        "./docs/word": "one of its commands could not be started (exit 126)",
         f"cat {bench.workspace.scratch}/tmp/input": "it needs the reviewer's own scratch files",
-        "python3 $TMPDIR/check.py": "it needs the reviewer's own scratch files",
         "yes": "it printed more than 32 MiB",
     }
     for script, obstacle in obstacles.items():
@@ -67,8 +61,7 @@ def test_a_proof_that_cannot_start_has_reproduced_nothing(project, open_lab):
 def test_a_failure_names_what_its_copy_lacked(project, open_lab):
     (project.repo / "library").mkdir()
     project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},library")
-    output = open_lab().prove("test -f library/Makefile", on_base=False).change.output
-    assert output == "(Not on this machine, so missing from this copy: library/)"
+    assert open_lab().prove("test -f library/Makefile").change == Run("failed", 1, "", "the copy lacks library/")
 
 
 def test_output_is_masked_before_it_is_cut(project, open_lab):
@@ -81,7 +74,7 @@ def test_output_is_masked_before_it_is_cut(project, open_lab):
 
 @pytest.mark.stress
 def test_time_is_limited_for_each_proof_and_for_all(project, open_lab):
-    bench = open_lab(proof_seconds=1)
+    bench = open_lab(proof_timeout=1)
     timed_out = Run("not run", None, "begun", "it timed out after 1 s (CODEX_PROOF_TIMEOUT)")
     runs = [bench.prove("echo begun; sleep 600 & sleep 600").change for _ in range(6)]
     assert runs[0] == timed_out
@@ -120,9 +113,14 @@ def test_nothing_runs_outside_a_sandbox(project, open_lab):
 def test_the_prompt_names_what_is_there(project, open_lab):
     for name in ("env/pyvenv.cfg", "web/node_modules/x/index.js"):
         project.write(name, "")
+    for name in ("generated/api.py", "dist/app.js", ".env"):
+        project.write(name, "")
+    project.write(".git/info/exclude", "env\nnode_modules\ngenerated\ndist\n.env\n")
     bench = open_lab()
     text = bench.lab.describe(bench.sandbox)
     assert "`lab base|change|both COMMAND`" in text
     assert "127.0.0.1 work" in text
     assert "Runtimes: python3" in text
-    assert text.endswith("Dependency folders: env, web/node_modules.")
+    assert "Dependency folders: env, web/node_modules." in text
+    assert "perhaps stale: generated." in text
+    assert text.endswith("build any that you need: .env, dist.")

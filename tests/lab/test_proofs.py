@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from tests.project import APP, CHANGED, HANG, break_sandbox, until
 BROKEN = CHANGED.replace("sum(prices)", "sum(prices) + 1")
 TOTAL = "python3 -c 'import app; print(\"total\", app.total([2])); exit(app.total([2]) != 2)'"
 EMPTY_MEAN = "python3 -c 'import app; app.mean([])'"
+GUARD = {"file": "app.py", "old": "/ len(prices)", "new": "/ (len(prices) or 1)"}
 WRONG_TOTAL = finding("Wrong total", file="app.py", proof=TOTAL)
 
 
@@ -39,8 +41,8 @@ def labs(project):
 def test_each_proof_gets_its_mark_with_no_further_request(broken):
     findings = [
         WRONG_TOTAL,
-        finding("Empty mean", proof=EMPTY_MEAN),
-        finding("No tool", proof="no-such-tool"),
+        finding("Empty mean", proof=EMPTY_MEAN, edits=[GUARD]),
+        finding("No tool", proof="no-such-tool", edits=[GUARD]),
         finding("Said to be old", pre_existing=True, proof=f"{TOTAL} # again"),
         finding("Really old", pre_existing=True, proof="python3 -c 'import app; app.total(None)'"),
         finding("Harmless", severity="minor", proof="true"),
@@ -50,8 +52,8 @@ def test_each_proof_gets_its_mark_with_no_further_request(broken):
     assert "`lab base|change|both COMMAND`" in last_request(broken)
     assert re.search(r"total 2\W+n=== base: exit 0.*total 3\W+n=== change: exit 1", last_request(broken))
     assert "[reproduced; passes on the base]" in line_of(done, "F1")
-    assert "[reproduced; fails on the base too]" in line_of(done, "F2")
-    assert "[proof not run: the command no-such-tool was not found]" in line_of(done, "F3")
+    assert "[reproduced; passes with the suggested fix]" in line_of(done, "F2")
+    assert "[unconfirmed: the proof never passed]" in line_of(done, "F3")
     assert "[not pre-existing: its proof passes on the base]" in line_of(done, "F4")
     kept = broken.record()["findings"]
     assert [each["pre_existing"] for each in kept[3:5]] == [False, True]
@@ -79,6 +81,7 @@ def test_a_blocker_whose_proof_passes_is_corrected_withdrawn_or_marked(broken):
         "F2 Insisted on: its proof passes, as it did before",
         "> fine 11",
         "F3 Forgotten: it has no proof that can be run, so check it against the code",
+        "Next: Fix F1, then run `codex-review repro` again. If you disagree, say why in the next round.",
     ]
 
 
@@ -88,10 +91,10 @@ def test_withdrawing_the_only_blocker_approves(cycle):
 
 
 def test_open_proofs_run_for_the_author_and_before_each_round(broken):
-    broken.code(send_back(WRONG_TOTAL, finding("Empty mean", proof=EMPTY_MEAN)))
+    broken.code(send_back(WRONG_TOTAL, finding("Empty mean", proof=EMPTY_MEAN, edits=[GUARD])))
     broken.write("app.py", CHANGED)
     record = broken.record()
-    assert broken.review("repro", "f1").ok().out == "F1 Wrong total: its proof passes now\n> total 2\n"
+    assert broken.review("repro", "f1").ok().out.startswith("F1 Wrong total: its proof passes now\n> total 2\nNext: ")
     both = broken.review("repro", "--json")
     assert (both.code, both.json["passed"]) == (4, False)
     assert [each["rerun"]["outcome"] for each in both.json["findings"]] == ["passed", "failed"]
@@ -167,7 +170,9 @@ def test_the_demo_shows_a_proof_fail_and_pass_and_says_that_its_model_is_scripte
     assert done.returncode == 0, done.stdout + done.stderr
     assert "SCRIPTED" in done.stdout
     assert re.findall(r"Status: (\w+)", done.stdout) == ["CHANGES_REQUESTED", "APPROVED"] * 2
-    assert re.search(r"(?s)\[reproduced.*its proof still fails.*its proof passes now.*APPROVED", done.stdout)
+    assert re.search(
+        r"(?s)suggested fix].*its proof still fails.*Applied the fix.*its proof passes now.*APPROVED", done.stdout
+    )
 
 
 @pytest.mark.slow
@@ -178,4 +183,46 @@ def test_a_proof_whose_own_program_is_missing_has_reproduced_nothing(broken):
     lost = finding("Lost", proof="python3 -c 'import app'")
     done = broken.code(send_back(lost, *(finding(script, proof=script) for script in scripts)))
     assert "[reproduced; passes on the base]" in line_of(done, "F1")
-    assert all("which neither copy has" in line_of(done, f"F{number}") for number in range(2, 9))
+    assert all("[unconfirmed: " in line_of(done, f"F{number}") for number in range(2, 9))
+
+
+def test_an_unconfirmed_blocker_blocks_and_repro_doubts_its_proof_until_that_passes(broken):
+    done = broken.code(send_back(finding("Empty mean", proof=EMPTY_MEAN)))
+    assert (done.status, len(broken.model.requests)) == ("CHANGES_REQUESTED", 1)
+    assert "Unconfirmed: the reviewer gave no edits" in done.out
+    again = broken.review("repro")
+    assert (again.code, "the proof itself may be at fault" in again.out) == (4, True)
+    assert again.out.splitlines()[-1].startswith("Next: No proof settles F1")
+    broken.write("app.py", BROKEN.replace(GUARD["old"], GUARD["new"]))
+    assert broken.review("repro", "--json").ok().json["findings"][0]["confirmed"]
+
+
+def test_a_result_has_one_line_of_a_proof_and_says_where_the_rest_is(broken):
+    proof = f"echo setting up\n{TOTAL}"
+    done = broken.code(send_back(finding(proof=proof), extra={"ran": ["all of the tests"]}))
+    assert "  Output: total 3\n" in done.out
+    assert not any(words in done.out for words in ("setting up", "import app", "all of the tests"))
+    assert Path(re.search("Proof: (.*)", done.out)[1]).read_text() == f"{proof}\n"
+    note = (broken.dir / "notes/code-review-1.md").read_text()
+    assert all(words in note for words in ("setting up", "import app", "all of the tests"))
+    waived = broken.review("waive", "F1", "--reason", "Meant").ok()
+    assert (waived.status, len(waived.out.splitlines())) == ("APPROVED", 4)
+
+
+def test_a_ruling_can_leave_a_minor_rest(broken):
+    broken.code(send_back(WRONG_TOTAL))
+    done = broken.code(approve(F1=("minor", " ")), approve(F1=("minor", "Only the docstring is wrong.")))
+    assert (done.status, "still fails" in done.out) == ("APPROVED", False)
+    assert done.section("Non-blocking").splitlines() == [
+        "- F1 [minor] Wrong total (app.py) [was critical]",
+        "  What is left: Only the docstring is wrong.",
+    ]
+    assert "[minor] Wrong total" in broken.review("findings").ok().out
+    assert "still fails" not in broken.review("report").ok().out.partition("<details>")[0]
+    broken.review("check").ok()
+
+
+def test_no_rest_is_minor_where_every_finding_blocks(broken):
+    broken.configure("CODEX_SEVERITY_CALIBRATION=false")
+    broken.code(send_back(WRONG_TOTAL))
+    assert broken.code(approve(F1="minor")).status == "CHANGES_REQUESTED"

@@ -2,6 +2,7 @@
 
 from itertools import count
 
+import msgspec
 from msgspec.structs import replace
 
 from codex_review.findings import rulings
@@ -28,6 +29,10 @@ def claim(title="Wrong", severity="critical", **fields):
     return {"title": title, "severity": severity} | fields
 
 
+def as_finding(fields, phase, calibrated):
+    return msgspec.convert(fields | {"phase": phase, "calibrated": calibrated}, Finding)
+
+
 def after_round(cycle, phase, *claims, may_be_late=False, calibrated=True, **ruled):
     stamp = rulings.Stamp(cycle.id, len(cycle.rounds) + 1, moment())
     known = [
@@ -38,7 +43,7 @@ def after_round(cycle, phase, *claims, may_be_late=False, calibrated=True, **rul
     ]
     findings = known
     for fields in claims:
-        new = Finding(phase=phase, calibrated=calibrated, **fields)
+        new = as_finding(fields, phase, calibrated)
         findings, _ = rulings.add(
             findings, new, None, rulings.repeated(new, findings[: len(known)]), may_be_late, stamp
         )

@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from codex_review.findings import rulings
 from codex_review.findings.standing import Standing, by_standing, standing
-from codex_review.model.finding import SEVERITIES, Finding
+from codex_review.model.finding import SEVERITIES
 from codex_review.model.record import Cycle
-from tests.model.cycles import after_round, after_waiver, claim, moment, new_cycle
+from tests.model.cycles import after_round, after_waiver, as_finding, claim, moment, new_cycle
 
 
 def blocking(cycle):
@@ -29,7 +29,7 @@ def blocking(cycle):
     ],
 )
 def test_a_findings_standing(fields, calibrated, expected):
-    finding = Finding(phase="code", calibrated=calibrated, **fields)
+    finding = as_finding(fields, "code", calibrated)
     assert standing(finding, Cycle(findings=[finding]).blockers()) is expected
 
 

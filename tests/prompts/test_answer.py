@@ -19,7 +19,7 @@ def objects_in(schema):
             yield from objects_in(part)
 
 
-@pytest.mark.parametrize(("candidates", "objects"), [((), 3), (("C1",), 4)])
+@pytest.mark.parametrize(("candidates", "objects"), [((), 4), (("C1",), 5)])
 def test_the_schema_is_strict(candidates, objects):
     schema = Expected(candidates=candidates).schema()
     assert len(list(objects_in(schema))) == objects

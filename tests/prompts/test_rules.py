@@ -1,9 +1,11 @@
 import subprocess
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import pytest
 
 from codex_review.git.command import Git
+from codex_review.git.location import find
+from codex_review.git.objects import private_objects
 from codex_review.prompts.rule_syntax import path_patterns
 from codex_review.prompts.rules import RULES_BYTES, mentioned_paths, project_rules
 
@@ -27,7 +29,8 @@ def rules_of(tmp_path):
         git.run("-c", "core.autocrlf=false", "add", "--all", "--force")
         tree = git.text("write-tree")
         git.run("rm", "-rfq", ".")
-        return project_rules(git, tree, changed)
+        with private_objects(find(tmp_path)) as objects:
+            return project_rules(objects, tree, changed)
 
     return read
 
@@ -48,9 +51,11 @@ def test_the_rules_above_each_changed_file_come_nearest_first(rules_of):
 def test_each_is_sent_once(rules_of):
     rules = rules_of({"REVIEW.md": "No floats.", "AGENTS.md": "Run make.", "CLAUDE.md": "Run make.\n"})
     first, second = rules.files
-    assert "No floats." in rules.section([]) and rules.section([]).count("Run make.") == 1
-    assert "No floats." not in rules.section([first.digest]) and "Run make." in rules.section([first.digest])
-    assert rules.section([first.digest, second.digest]) == ""
+    assert "No floats." in rules.section([], Path()) and rules.section([], Path()).count("Run make.") == 1
+    assert "No floats." not in rules.section([first.digest], Path()) and "Run make." in rules.section(
+        [first.digest], Path()
+    )
+    assert rules.section([first.digest, second.digest], Path()) == ""
 
 
 def test_imports_are_followed_inside_the_repository(rules_of, tmp_path):
@@ -87,7 +92,7 @@ def test_a_secret_file_is_neither_imported_nor_reached_by_a_link(rules_of):
     rules = rules_of(files | {"REVIEW.md": PurePath("a/.env")})
     assert paths(rules) == ["CLAUDE.md"]
     assert sorted(rules.left_out) == [".env", "REVIEW.md", "deploy"]
-    assert "hunter2" not in rules.section([])
+    assert "hunter2" not in rules.section([], Path())
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -130,7 +135,11 @@ def test_the_size_is_capped_and_what_is_left_out_is_named(rules_of):
     rules = rules_of({"a/CLAUDE.md": lines, "REVIEW.md": "Short.", "AGENTS.md": lines, "CLAUDE.md": b"\0\1"}, "a/x")
     assert paths(rules) == ["a/CLAUDE.md", "REVIEW.md", "AGENTS.md"]
     assert RULES_BYTES * 0.9 < sum(len(each.text.encode()) for each in rules.files) <= RULES_BYTES
-    assert "the end of a/CLAUDE.md, the end of AGENTS.md, CLAUDE.md" in rules.section([])
+    assert rules.left_out == ["the end of a/CLAUDE.md", "the end of AGENTS.md", "CLAUDE.md"]
+    for name, text in rules.saved_files().items():
+        assert f"Read it in /cycle/{name}" in rules.section([], Path("/cycle"))
+        assert text == lines.strip()
+    assert len(rules.saved_files()) == 2
 
 
 def test_a_plan_gets_the_rules_of_what_it_mentions(rules_of, tmp_path):

@@ -127,7 +127,7 @@ def test_the_lab_works_where_the_user_denies_all_of_home(at_home):
 
 def test_a_lab_that_fails_is_named_in_the_result(at_home):
     def spoil(_):
-        (next(at_home.home.glob(".cache/codex-review/labs/*/main/work")) / "base.lock").mkdir()
+        (next(at_home.home.glob(".cache/codex-review/labs/*/main/work")) / "lock").mkdir()
         return run("lab base true")
 
     at_home.model.play(spoil, send_back(finding()))

@@ -236,3 +236,20 @@ def test_a_finding_that_is_upheld_on_edited_code_is_about_that_from_then_on(hist
     history.play(f"{BUG}; edit a5 try; sed -i 1d a.py; reject F1=open; commit; {OTHER}; sed -i 1d a.py")
     (blocker,) = history.check().coverage.blockers
     assert (blocker.line, blocker.code, blocker.code_state) == (3, "a_5 = try", "same")
+
+
+DEMOTED = f"{BUG}; commit; edit a5 half; approve F1=minor; commit"
+
+
+@table(
+    after_half_a_fix=(DEMOTED, False),
+    after_a_dispute=(f"{BUG}; approve F1=minor; commit", False),
+    upheld_as_minor=(f"{DEMOTED}; edit a20 more; approve F1=open", False),
+    its_rest_fixed_and_undone=(f"{DEMOTED}; edit a5 whole; approve F1=fixed; git checkout -q .", False),
+    the_half_fix_undone=(f"{DEMOTED}; edit a5 bug; accept", True),
+    back_to_an_approved_version=(f"edit a5 bug; approve; {DEMOTED}; edit a5 bug", True),
+    undone_and_upheld=(f"{DEMOTED}; edit a5 bug; reject F1=open", True),
+    undone_and_upheld_in_a_new_task=(f"{DEMOTED}; task Two; edit a5 bug; reject F1=open; accept", True),
+)
+def test_a_blocker_whose_rest_is_minor_blocks_only_without_its_fix(history, steps, expected):
+    assert bool(history.play(steps).check().coverage.blockers) == expected

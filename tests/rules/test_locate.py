@@ -23,7 +23,7 @@ LINE = 20
 
 
 def raised(source, line=LINE, quote="return None"):
-    new = Finding(phase="code", severity="critical", title="Wrong", file="c.py", line=line, quote=quote)
+    new = Finding(phase="code", raised_as="critical", title="Wrong", file="c.py", line=line, quote=quote)
     return cited(new, source, Masker())
 
 

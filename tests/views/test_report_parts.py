@@ -28,7 +28,7 @@ def test_paths_are_read_from_every_kind_of_diff_header():
 )
 def test_a_finding_is_pinned_to_its_own_line_or_to_none(fields, is_located_here, expected):
     (file,) = diff.by_file(PATCH)
-    finding = Finding(phase="code", severity="minor", status="open", title="", file="a.py", **fields)
+    finding = Finding(phase="code", raised_as="minor", status="open", title="", file="a.py", **fields)
     diff.pin(file, Listed(finding, finding, None, "F1", None), is_located_here)
     assert [(line.kind, line.new) for line in file.lines if line.findings] == expected
     assert len(file.elsewhere) == 1 - len(expected)

@@ -21,7 +21,8 @@ from codex_review.model.approval import Approval
 from codex_review.model.change import ReviewedChange
 from codex_review.model.changeset import Changeset
 from codex_review.model.finding import Finding, Sighting
-from codex_review.model.note import Caveat, Shared, SharedApproval, SharedScope, Withdrawal
+from codex_review.model.note import Caveat, Shared, SharedApproval, SharedCheck, SharedScope, Withdrawal
+from codex_review.model.proof import ProjectCheck, Reproduction, Run
 from codex_review.secrets.structs import with_texts
 from codex_review.text import digest_of
 
@@ -158,6 +159,8 @@ def _approval(note: Note, branch: str) -> Approval:
     listed = []
     for given in shared.approvals:
         facts = {name: getattr(given, name) for name in _FACTS}
+        if given.check:
+            facts["check"] = ProjectCheck(given.check.command, Reproduction(Run(given.check.outcome)))
         scope = replace(change, **asdict(given.scope))
         caveats = [caveat.key for caveat in given.caveats]
         listed.append(replace(of_note, **facts, older_base=given.older_base, change=scope, caveats=caveats))
@@ -166,6 +169,7 @@ def _approval(note: Note, branch: str) -> Approval:
 
 def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
     approval = credit.approval
+    check = approval.check
     return SharedApproval(
         id=approval.id,
         kind=approval.kind,
@@ -173,6 +177,7 @@ def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
         reviewer=approval.reviewer,
         model=public(approval.model),
         sandbox=approval.sandbox,
+        check=SharedCheck(public(check.command), check.runs.change.outcome) if check else None,
         reason=public(approval.reason),
         at=approval.at,
         older_base=credit.older_base,
@@ -184,7 +189,9 @@ def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
 def _caveat(finding: Finding, public: Public) -> Caveat:
     reason = finding.ruling() if finding.status == "waived" else ""
     file = finding.file and public(finding.file)
-    return _taken(Caveat, finding, title=public(finding.title), file=file, reason=public(reason))
+    return _taken(
+        Caveat, finding, severity=finding.raised_as, title=public(finding.title), file=file, reason=public(reason)
+    )
 
 
 def _taken(shape: type[_T], source: object, **others: Any) -> _T:

@@ -102,6 +102,7 @@ def _sighting(withdrawal: Withdrawal) -> Sighting:
 def as_finding(caveat: Caveat, at: str = "") -> Finding:
     """`at` is the time of its waiver, if it has one."""
     fields = asdict(caveat)
+    fields["raised_as"] = fields.pop("severity")
     reason = fields.pop("reason")
     history = [Event(0, "waived", reason, at)] if caveat.status == "waived" else []
     return Finding(id=caveat.key, history=history, **fields)

@@ -10,19 +10,25 @@ from msgspec.structs import replace
 
 from codex_review.change import commits, listed, parts
 from codex_review.change.diff import MAX_FILE_BYTES, Diff, Differ, TooLarge
+from codex_review.change.functions import with_functions
 from codex_review.change.message import Message
 from codex_review.change.presentation import Presentation, Source
+from codex_review.change.related import HELPERS_BYTES, USES_BYTES, Related
 from codex_review.change.seen import Seen, read_seen, seen_file
 from codex_review.change.snapshot import Snapshot
 from codex_review.change.submodules import inside_submodules
 from codex_review.change.unsafe import unsafe_blobs
 from codex_review.errors import ReviewError
 from codex_review.git.objects import SUBMODULE_MODE, Objects
+from codex_review.git.tree import Tree
 from codex_review.model.change import Names, ReviewedChange
 from codex_review.model.changeset import Change
 from codex_review.model.record import Round
+from codex_review.prompts import prompt
 from codex_review.secrets.masker import Masker
 from codex_review.text import file_name
+
+_HEADINGS_BYTES = 4_000
 
 
 class CodeWork:
@@ -33,21 +39,23 @@ class CodeWork:
         reviewed: ReviewedChange,
         masker: Masker,
         saved: Path,
-        approved: Collection[str] = (),
+        approved: Collection[str],
+        tree: Tree,
     ) -> None:
-        """`saved` is where the diff will be. `approved` are the files of the branch's earlier, approved work."""
+        """`saved` is where the diff will be. `tree` is all of the content, and `approved` its approved files."""
         self.digest = snapshot.digest()
         self._objects = objects
         self._snapshot = snapshot
         self._masker = masker
         self._saved = saved
+        self._tree = tree
         self._approved = {file_name(path) for path in approved}
         self._differ = Differ(objects, masker, snapshot.base)
 
         stand_ins = self._stand_ins(reviewed.point)
         self._changes = {file_name(change.path): stand_ins.get(change.path, change) for change in snapshot.changes}
         try:
-            self._whole = self._differ.diff(list(self._changes.values()), parts.MAX_DIFF_BYTES)
+            self._whole = self._differ.diff(list(self._changes.values()), parts.MAX_DIFF_BYTES, widen=True)
         except TooLarge as error:
             raise parts.refusal(error.sizes) from None
         self._whole.against_published = set(stand_ins)
@@ -94,9 +102,15 @@ class CodeWork:
             context.append(self._incoming(before.point, earlier))
         if earlier:
             diff, repeated = self._since(earlier, same)
-            texts = self._message.later(diff, context, same, repeated, self._dropped(earlier), has_moved)
+            patches = with_functions(diff.patches)
+            texts = self._message.later(patches, context, same, repeated, self._dropped(earlier), has_moved)
         else:
-            texts = self._message.first(context)
+            patches = with_functions(self._whole.patches)
+            texts = self._message.first(patches, context)
+        # A session has had this for the files that it knows. A change in parts has no room for it.
+        if len(texts) == 1 and prompt.fits(texts[0], prompt.WORK_BYTES - USES_BYTES - HELPERS_BYTES - _HEADINGS_BYTES):
+            new = [patch for patch in patches if file_name(patch.path) not in earlier]
+            texts = [prompt.join(texts[0], Related(self._tree, self._masker, new).section()).strip()]
         return Presentation(texts, unchanged=frozenset(name for name in same if self._seen[name].how == "shown"))
 
     def source(self, path: str) -> Source | None:
@@ -152,7 +166,7 @@ class CodeWork:
         steps = {name: step for name, step in steps.items() if self._differ.has_old_side(step)}
         changes = list((pending | steps).values())
         try:
-            diff = self._differ.diff(changes, parts.MAX_DIFF_BYTES)
+            diff = self._differ.diff(changes, parts.MAX_DIFF_BYTES, widen=True)
         except TooLarge:
             return self._whole, [name for name in self._changes if name in earlier]
         diff.extend(inside_submodules(self._objects, self._masker, changes))

@@ -1,6 +1,7 @@
 """The masked patches of a list of changes."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
@@ -12,16 +13,20 @@ from codex_review.change import listed
 from codex_review.change.patches import masked
 from codex_review.change.versions import MISSING, NOT_FETCHED, Version, Versions, edited_while_read
 from codex_review.errors import ReviewError
+from codex_review.git.drivers import function_options
 from codex_review.git.hunks import lines_of
-from codex_review.git.objects import Objects
+from codex_review.git.objects import SYMLINK_MODE, Objects
 from codex_review.model.changeset import Change, Entry
 from codex_review.secrets.masker import Masker
+from codex_review.secrets.syntax import Syntax, syntax_of
 from codex_review.text import file_name
 
 # A file is held in memory to be decoded and masked. Nobody writes one of this size by hand.
 MAX_FILE_BYTES = 64 * 1024 * 1024
 # UTF-32 takes four bytes for what is one in a diff.
 _MOST_SHRINKING = 4
+_MOST_WIDENED = 100
+_WIDENED_FILE_BYTES = 500_000
 
 
 class FilePatch(Struct):
@@ -30,6 +35,8 @@ class FilePatch(Struct):
     text: str
     added: int = 0
     removed: int = 0
+    # The same with its functions whole. Empty where that was not asked for, or it is no source.
+    wide: str = ""
 
 
 class Diff(Struct):
@@ -83,7 +90,7 @@ class Differ:
         old = self.versions.get(change.path, change.old)
         return old is None or old.reason not in (MISSING, NOT_FETCHED)
 
-    def diff(self, changes: Sequence[Change], limit: int) -> Diff:
+    def diff(self, changes: Sequence[Change], limit: int, widen: bool = False) -> Diff:
         """Raises TooLarge where the patches would take more than `limit` bytes."""
         self.classify(changes)
         old = {c.path: side for c in changes if (side := self.versions.get(c.path, c.old))}
@@ -99,12 +106,30 @@ class Differ:
         self.versions.scan([*old.values(), *new.values()])
         for paths, text in patches:
             _add_patch(diff, paths[-1], text, old.get(paths[0]), new.get(paths[-1]))
+        if widen:
+            self._widen(
+                {tuple(paths): patch for (paths, _), patch in zip(patches, diff.patches, strict=True)}, old, new
+            )
         diff.same_text = {path for path, _ in _as_text(old).items() & _as_text(new).items()}
         diff.no_longer_text = old.keys() & diff.listed.keys()
         diff.undecodable = [path for path, side in new.items() if side.undecodable]
         return diff
 
-    def _patches(self, old: dict[str, Version], new: dict[str, Version], limit: int) -> list[tuple[list[str], str]]:
+    def _widen(
+        self, patches: dict[tuple[str, ...], FilePatch], old: dict[str, Version], new: dict[str, Version]
+    ) -> None:
+        """Give the patches of edited source their functions. Each is under its path, or both paths of a rename."""
+        edited = [paths for paths in patches if _is_source(old.get(paths[0])) and _is_source(new.get(paths[-1]))]
+        before = {paths[0]: old[paths[0]] for paths in edited[:_MOST_WIDENED]}
+        after = {paths[-1]: new[paths[-1]] for paths in edited[:_MOST_WIDENED]}
+        start = [*function_options(self.versions.scratch.temporary_path()), "diff-index", "--function-context"]
+        for paths, text in self._patches(before, after, sys.maxsize, start):
+            if patch := patches.get(tuple(paths)):
+                patch.wide = masked(text, old[paths[0]].masks or {}, new[paths[-1]].masks or {})[0]
+
+    def _patches(
+        self, old: dict[str, Version], new: dict[str, Version], limit: int, start: Sequence[str] = ("diff-index",)
+    ) -> list[tuple[list[str], str]]:
         """Each patch with its path, or with both paths of a rename."""
         before, after = _as_text(old), _as_text(new)
         if before == after:
@@ -112,7 +137,7 @@ class Differ:
         scratch = self.versions.scratch
         # `--text`, because an attribute such as `*.py -diff` must not hide source.
         options = ("--cached", "-z", "--raw", "--patch", "--text", "-M", "-l1000", "--ignore-submodules=none")
-        command = ("diff-index", *options, "--no-ext-diff", "--no-textconv", scratch.write_tree(before))
+        command = (*start, *options, "--no-ext-diff", "--no-textconv", scratch.write_tree(before))
         patches, sizes, total = [], {}, 0
         with scratch.temporary_path().open("w+b") as output:
             scratch.index(after).run(*command, into=output)
@@ -128,6 +153,12 @@ class Differ:
         if total > limit:
             raise TooLarge(sizes)
         return patches
+
+
+def _is_source(version: Version | None) -> bool:
+    if version is None or version.entry.mode == SYMLINK_MODE or version.size > _WIDENED_FILE_BYTES:
+        return False
+    return syntax_of(version.path) is Syntax.SOURCE or version.path.endswith(".sh")
 
 
 def _as_text(versions: Mapping[str, Version]) -> dict[str, Entry]:

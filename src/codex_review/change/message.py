@@ -5,7 +5,7 @@ from pathlib import Path
 
 from codex_review.change import listed, parts
 from codex_review.change.commits import first_lines
-from codex_review.change.diff import Diff
+from codex_review.change.diff import Diff, FilePatch
 from codex_review.model.change import ReviewedChange
 from codex_review.model.changeset import Change
 from codex_review.prompts import prompt
@@ -35,13 +35,13 @@ class Message:
             return {}
         return {self._saved_list.name: listing + "\n"}
 
-    def first(self, context: Sequence[str]) -> list[str]:
+    def first(self, patches: Sequence[FilePatch], context: Sequence[str]) -> list[str]:
         """All of the change. `context` is what there is to say about its commits."""
-        return self._parts([self._heading(), self._file_list(()), *context], self._whole)
+        return self._parts([self._heading(), self._file_list(()), *context], patches)
 
     def later(
         self,
-        diff: Diff,
+        patches: Sequence[FilePatch],
         context: Sequence[str],
         same: Collection[str],
         repeated: list[str],
@@ -57,17 +57,17 @@ class Message:
             opening.append(f"These are no longer part of the change: {some(dropped, limit=50)}. {why}.")
         if repeated:
             opening.append(f"These show their whole change again, not only what is new: {some(repeated)}.")
-        if diff.patches:
+        if patches:
             opening.append("This is new since your last review:")
         elif has_moved:
             opening.append("The change's own text is as you last saw it.")
         elif not repeated:
             opening.append("There is no new diff since your last review.")
-        return self._parts(opening, diff)
+        return self._parts(opening, patches)
 
-    def _parts(self, opening: list[str], diff: Diff) -> list[str]:
+    def _parts(self, opening: list[str], patches: Sequence[FilePatch]) -> list[str]:
         start = prompt.join(*opening)
-        texts = parts.divide(diff.patches, prompt.WORK_BYTES - _FRAME_BYTES, len(start.encode()))
+        texts = parts.divide(patches, prompt.WORK_BYTES - _FRAME_BYTES, len(start.encode()))
         messages = []
         for number, text in enumerate(texts, 1):
             heading = start.strip() if number == 1 else f"## The change, part {number} of {len(texts)}"

@@ -16,6 +16,9 @@ from codex_review.secrets.masker import Masker
 from codex_review.store.reading import read_text
 from codex_review.text import digest_of, unix_lines
 
+# Of a plan that is sent whole again.
+_CHANGES_BYTES = 50_000
+
 
 def plan_changes(before: str, after: str) -> str | None:
     """A unified diff, or None where the texts are too long to compare quickly."""
@@ -53,7 +56,10 @@ class PlanWork:
         if changes and len(changes) < len(text) // 2:
             return Presentation([f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}\n\n{whole}"])
         shown = prompt.material("plan", text, self._saved, prompt.WORK_BYTES)
-        return Presentation([f"## The plan\n\n{shown}"], "" if prompt.fits(text, prompt.WORK_BYTES) else "the plan")
+        sections = [f"## The plan\n\n{shown}"]
+        if changes and prompt.fits(changes, _CHANGES_BYTES):
+            sections.append(f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}")
+        return Presentation(["\n\n".join(sections)], "" if prompt.fits(text, prompt.WORK_BYTES) else "the plan")
 
     def source(self, path: str) -> Source | None:
         root = self._objects.location.root

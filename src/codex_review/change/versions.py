@@ -111,6 +111,17 @@ class Versions:
         self.load([version])
         return dict(self.scratch.contents(self.scratch.sizes([version.text_id])))[version.text_id].decode()
 
+    def masked_texts(self, versions: Sequence[Version]) -> dict[str, str]:
+        """By path."""
+        self.load(versions)
+        self.scan(versions)
+        texts = dict(self.scratch.contents(self.scratch.sizes(version.text_id for version in versions)))
+        masked = {}
+        for version in versions:
+            lines = enumerate(texts[version.text_id].decode().split("\n"), 1)
+            masked[version.path] = "\n".join((version.masks or {}).get(number, line) for number, line in lines)
+        return masked
+
     def _withhold_denied(self, versions: list[Version]) -> None:
         """Also where such a file has been moved."""
         denied = [each for each in versions if self._masker.is_denied(each.path)]

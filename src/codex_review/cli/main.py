@@ -9,7 +9,7 @@ from codex_review.cli.options import examples
 from codex_review.errors import ReviewError
 
 COMMANDS = (
-    *("once", "init", "plan", "code", "wait", "status", "repro", "check", "waive", "accept", "stop"),
+    *("once", "init", "plan", "code", "wait", "status", "repro", "fix", "check", "waive", "accept", "stop"),
     *("findings", "report", "history", "share", "pre-push", "state", "setup", "doctor", "completion"),
 )
 

@@ -7,7 +7,9 @@ from codex_review.commands import repro as proofs
 from codex_review.model.finding import Finding
 from codex_review.text import one_line
 from codex_review.views.data import finding_data
-from codex_review.views.wording import quoted, rerun_mark
+from codex_review.views.next_step import after_repro
+from codex_review.views.proofs import doubts, last_line, rerun_mark
+from codex_review.views.wording import quoted
 
 
 @click.command(
@@ -26,10 +28,11 @@ def repro(names: tuple[str, ...], as_json: bool) -> int:
     with watching(store.paths):
         findings = proofs.repro(store, config, names)
     outcomes = {each.rerun.outcome for each in findings if each.rerun}
+    step = after_repro(findings, proofs.is_of_a_cycle(store, findings))
     if as_json:
-        print_json({"passed": outcomes == {"passed"}, "findings": [finding_data(each) for each in findings]})
+        print_json({"passed": outcomes == {"passed"}, "findings": [*map(finding_data, findings)], "next": step})
     else:
-        print("\n".join(map(_described, findings)))
+        print("\n".join([*map(_described, findings), f"Next: {step}"]))
     if "failed" in outcomes:
         return FAILS_THRESHOLD
     if "not run" in outcomes:
@@ -41,6 +44,8 @@ def _described(finding: Finding) -> str:
     name = f"{finding.id} {one_line(finding.title, 120)}"
     if finding.rerun is None:
         return f"{name}: it has no proof that can be run, so check it against the code"
-    if not finding.rerun.output.strip():
-        return f"{name}: {rerun_mark(finding)}"
-    return f"{name}: {rerun_mark(finding)}\n{quoted(finding.rerun.output)}"
+    line = f"{name}: {rerun_mark(finding)}"
+    if finding.rerun.outcome == "failed" and finding.is_unconfirmed:
+        line += f". It has never passed, so the proof itself may be at fault ({doubts(finding)})"
+    output = last_line(finding.rerun) if finding.rerun.outcome == "passed" else finding.rerun.output
+    return f"{line}\n{quoted(output)}" if output.strip() else line

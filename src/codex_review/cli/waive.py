@@ -1,12 +1,12 @@
 import click
 
 from codex_review.cli import options
-from codex_review.cli.output import print_result
 from codex_review.cli.process import open_store
 from codex_review.commands.waive import decide
 from codex_review.model import commands
 from codex_review.text import inert, one_line
 from codex_review.views.next_step import for_an_agent
+from codex_review.views.note import standing_after_a_waiver
 
 
 @click.command(
@@ -29,8 +29,10 @@ def waive(finding: str, reason: str | None, undo: bool) -> None:
         raise click.MissingParameter(param_hint="'--reason'", param_type="option")
     decided = decide(open_store(), finding, "" if reason is None else options.reason_text(reason), undo)
     print(f"{'Took back the waiver of' if undo else 'Waived'} {decided.finding.id}: {one_line(decided.finding.title)}")
-    if decided.result:
-        print_result(decided.result, as_json=False)
+    if result := decided.result:
+        print(standing_after_a_waiver(result))
+        print(f"Next: {inert(for_an_agent(result.action))}")
+        print(f"Status: {result.status}")
     if decided.obstacle:
         print(f"{decided.obstacle}, so it takes another round.")
     if decided.action:

@@ -1,7 +1,8 @@
 """Whether a finding blocks a branch's change, whichever cycle or branch it was raised in.
 
 A blocker follows its code. It blocks any change that has that code, and on its own branch also an edit of it, until a
-reviewer rules on it or the user waives it. A finding that was ruled fixed blocks again where the fix is missing.
+reviewer rules on it or the user waives it. One that was ruled fixed, or minor after a fix of its worst
+part, blocks again where that fix is missing.
 """
 
 from collections.abc import Sequence
@@ -58,15 +59,16 @@ class Blockers:
         return waived
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
-        if finding.phase != "code" or finding.status == "waived" or not finding.can_block:
+        if finding.phase != "code" or finding.status == "waived" or not (finding.can_block or finding.is_demoted):
             return []
         events = self._events_of_cycles(finding)
         # A ruling on another branch does not close what this one has open.
         own = [event for event in events if self._branch_of(event) in self._branches]
-        ruling, since_ruling = _last_ruling(own or events)
+        ruling, since_ruling = _last_ruling(_as_a_blocker(own or events))
+        serious = _as_a_blocker(events)
         holding = []
         for event in events:
-            if event.sighting is None:
+            if event.sighting is None or (event not in serious and event not in since_ruling):
                 continue
             if ruling is None or event in since_ruling:
                 stands = self._is_open_here(finding, event, event.sighting)
@@ -188,9 +190,19 @@ def _overlap(rejected: Change, present: Change, lines: range | None, tree: Tree)
     return any(touch(hunk.old, other.old) for hunk in written for other in edited)
 
 
+def _as_a_blocker(events: list[Event]) -> list[Event]:
+    """Without what was said of the minor rest, after a demotion."""
+    kept, is_minor = [], False
+    for event in events:
+        if event.kind == "reopened" or not is_minor:
+            kept.append(event)
+            is_minor = event.kind == "demoted"
+    return kept
+
+
 def _last_ruling(events: list[Event]) -> tuple[Event | None, list[Event]]:
     """The last one that closed the finding, and the events after it."""
     for position in reversed(range(len(events))):
-        if events[position].kind in ("fixed", "withdrawn"):
+        if events[position].kind in ("fixed", "withdrawn", "demoted"):
             return events[position], events[position + 1 :]
     return None, events

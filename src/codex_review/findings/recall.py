@@ -9,13 +9,15 @@ from codex_review.model.finding import Finding
 from codex_review.model.ledger import Ledger
 
 
-def with_carried(findings: list[Finding], blockers: Sequence[Finding], stamp: rulings.Stamp) -> list[Finding]:
-    """A cycle's findings, with each of these blockers open among them."""
+def with_carried(
+    findings: list[Finding], blockers: Sequence[Finding], stamp: rulings.Stamp, once: bool = False
+) -> list[Finding]:
+    """A cycle's findings, with each of these blockers open among them. A single review takes over minor ones too."""
     for blocker in blockers:
         if not any(finding.key == blocker.key for finding in findings):
             findings = rulings.carry(findings, blocker, stamp)
         own = next(finding for finding in findings if finding.key == blocker.key)
-        if own.status != "open":
+        if own.status != "open" or (own.is_demoted and not once):
             reopened = rulings.with_event(own, stamp.event("reopened", "The code is as it was before the fix."))
             findings = rulings.updated(findings, reopened)
     return findings

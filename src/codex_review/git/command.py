@@ -103,6 +103,11 @@ class Git:
             return None
         return done.stdout.decode(errors="replace").rstrip()
 
+    def search(self, *args: str) -> bytes | None:
+        """The output of a command that exits 1 if it finds nothing. None where it could not look everywhere."""
+        done = self._start(args, b"", None)
+        return None if done.returncode > 1 or done.stderr else done.stdout
+
     def commit(self, name: str) -> str | None:
         return self.maybe("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
 

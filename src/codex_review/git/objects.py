@@ -67,6 +67,7 @@ class Objects:
         self._written = directory / "objects"
         self._numbers = count()
         self._trees: dict[str, str] = {}
+        self._listings: dict[str, dict[str, str]] = {}
         # A round reads the same few small blobs several times, and each reading takes two processes.
         self._remembered: dict[str, bytes] = {}
         (self._written / "info").mkdir(parents=True)
@@ -176,19 +177,27 @@ class Objects:
         sender.join()
         return start
 
+    def listing(self, tree: str) -> dict[str, str]:
+        """Every file and folder in a tree, with its mode, type and id."""
+        if tree not in self._listings:
+            self._listings[tree] = self._list("-t", tree)
+        return self._listings[tree]
+
     def entries(self, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
         """Those of `paths` that are files in `tree`."""
         wanted = set(paths)
         if not wanted:
             return {}
-        narrowed = wanted if len(wanted) <= _PATHS_AT_ONCE else ()
-        found = {}
-        for line in self.git.fields("--literal-pathspecs", "ls-tree", "-r", "-z", tree, "--", *narrowed):
-            header, path = line.split("\t", 1)
-            if path in wanted:
-                mode, _, object_id = header.split()
-                found[path] = Entry(mode, object_id)
-        return found
+        is_narrowed = len(wanted) <= _PATHS_AT_ONCE and tree not in self._listings
+        listing = self._list(tree, "--", *wanted) if is_narrowed else self.listing(tree)
+        rows = {path: listing[path].split() for path in listing.keys() & wanted}
+        return {
+            path: Entry(mode, object_id) for path, (mode, kind, object_id) in sorted(rows.items()) if kind != "tree"
+        }
+
+    def _list(self, *args: str) -> dict[str, str]:
+        rows = self.git.fields("--literal-pathspecs", "ls-tree", "-r", "-z", *args)
+        return {path: header for header, _, path in (row.partition("\t") for row in rows)}
 
     def attribute(self, name: str, tree: str, paths: Collection[str]) -> dict[str, str]:
         """Its value for each path, by the `.gitattributes` files of `tree` and not those of the working tree."""

@@ -4,6 +4,8 @@ import fcntl
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from codex_review.errors import ReviewError
@@ -21,7 +23,7 @@ usage: lab base|change|both COMMAND [ARGUMENT...]   run it in a writable copy of
 _SIDES = {"base": SIDES[:1], "change": SIDES[1:], "both": SIDES}
 
 
-def main(stock_file: Path, scratch: Path, words: list[str]) -> int:
+def main(stock_file: Path, scratch: Path, builds: Path, words: list[str]) -> int:
     if words == ["reset"]:
         for side in SIDES:
             _ready_mark(scratch, side).unlink(missing_ok=True)
@@ -32,10 +34,10 @@ def main(stock_file: Path, scratch: Path, words: list[str]) -> int:
     if not stock_file.exists():
         print("lab: there is no work under review yet.", file=sys.stderr)
         return CANNOT_START
-    return _run_on(_SIDES[words[0]], words[1:], stock.load(stock_file), scratch)
+    return _run_on(_SIDES[words[0]], words[1:], stock.load(stock_file), scratch, builds)
 
 
-def _run_on(sides: tuple[Side, ...], command: list[str], source: Stock, scratch: Path) -> int:
+def _run_on(sides: tuple[Side, ...], command: list[str], source: Stock, scratch: Path, builds: Path) -> int:
     if command[:1] == ["--"]:
         command = command[1:]
     given = None
@@ -49,36 +51,42 @@ def _run_on(sides: tuple[Side, ...], command: list[str], source: Stock, scratch:
         _ensure_copy(source, side, scratch)
         if len(sides) > 1:
             print(f"=== {side}", flush=True)
-        code = _run(command, given, source.root, scratch, side)
+        code = _run(command, given, source.root, scratch / side, builds)
         if len(sides) > 1:
             print(f"=== {side}: exit {code}", flush=True)
     return code
 
 
 def _ensure_copy(source: Stock, side: Side, scratch: Path) -> None:
-    # A reviewer may start several commands at once.
-    with (scratch / f"{side}.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _one_at_a_time(scratch):
         if _ready_mark(scratch, side).exists() and (scratch / side).is_dir():
             return
         remove(scratch / side)
         lacking = make_copy(source, side, scratch / side)
         _ready_mark(scratch, side).touch()
     if lacking:
-        print(f"lab: not on this machine, so missing from the {side}: {some(lacking)}", file=sys.stderr)
+        print(f"lab: the {side} lacks {some(lacking)}", file=sys.stderr)
+
+
+@contextmanager
+def _one_at_a_time(scratch: Path) -> Iterator[None]:
+    """A reviewer may start several commands at once."""
+    with (scratch / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
 
 
 def _ready_mark(scratch: Path, side: Side) -> Path:
     return scratch / f"{side}.ready"
 
 
-def _run(command: list[str], given: bytes | None, root: Path, scratch: Path, side: Side) -> int:
-    copy = scratch / side
+def _run(command: list[str], given: bytes | None, root: Path, copy: Path, builds: Path) -> int:
     directory = copy
-    for top in (root, *(scratch / each for each in SIDES)):
+    for top in (root, *(copy.with_name(side) for side in SIDES)):
         if Path.cwd().is_relative_to(top):
             directory = copy / Path.cwd().relative_to(top)
-    env = os.environ | variables.for_copy(root, scratch, side, os.environ) | {"PWD": str(directory)}
+    with _one_at_a_time(copy.parent):
+        env = os.environ | variables.for_copy(root, copy, builds, os.environ) | {"PWD": str(directory)}
     argv = [with_paths_in(copy, word, root) for word in command]
     try:
         code = subprocess.run(argv, cwd=directory, env=env, input=given).returncode
@@ -92,7 +100,7 @@ def _run(command: list[str], given: bytes | None, root: Path, scratch: Path, sid
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+        sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]), sys.argv[4:]))
     except (ReviewError, OSError) as error:
         print(f"lab: the copy could not be made. {error}", file=sys.stderr)
         Path(sys.argv[2], FAILURE_FILE).write_text(str(error), errors="replace")

@@ -1,4 +1,4 @@
-"""A writable copy of one side: a git repository with a single commit, and no secret file."""
+"""A writable copy of one side: a git repository with none of the history, and no unpublished file of secrets."""
 
 import os
 import shutil
@@ -13,7 +13,9 @@ from codex_review.git import lfs
 from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
 from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
-from codex_review.lab.dependencies import add_dependencies, copy_link
+from codex_review.lab.dependencies import copy_link
+from codex_review.lab.history import commit_with_tag
+from codex_review.lab.ignored import add_ignored
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.changeset import Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
@@ -22,19 +24,14 @@ from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
 _PLAIN_GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
-    "GIT_AUTHOR_NAME": "Lab",
-    "GIT_AUTHOR_EMAIL": "lab@example.com",
-    "GIT_COMMITTER_NAME": "Lab",
-    "GIT_COMMITTER_EMAIL": "lab@example.com",
 }
 
 
 def make_copy(stock: Stock, side: Side, destination: Path) -> list[str]:
-    """Returns the files that the copy lacks because their content is nowhere on this machine."""
+    """Returns the paths that the copy lacks, or has in another version."""
     copy = _Copy(stock, side, destination)
     copy.make()
-    add_dependencies(stock.root, destination, stock.hidden)
-    return copy.lacking
+    return sorted({*copy.lacking, *add_ignored(stock, destination)})
 
 
 class _Copy:
@@ -43,13 +40,15 @@ class _Copy:
         self._side = side
         self._destination = destination
         self._git = Git(destination, **_PLAIN_GIT)
-        self._changed = {change.path for change in stock.changes}
+        self._changed = stock.changed
+        self._published = {entry.id for entry in stock.published_secrets.values()}
         self.lacking: list[str] = []
 
     def make(self) -> None:
         entries = self._fill_index()
         hidden = self._hidden(entries)
         self._untrack(hidden)
+        self.lacking += hidden
         shown = {path: entry for path, entry in entries.items() if path not in hidden}
         self._check_out({path: entry for path, entry in shown.items() if entry.mode != SUBMODULE_MODE})
         for path, entry in shown.items():
@@ -57,8 +56,7 @@ class _Copy:
                 self._add_submodule(path, entry.id)
             elif entry.mode == SYMLINK_MODE:
                 self._redirect_link(path)
-        commit = self._git.text("commit-tree", "-m", f"The {self._side}", self._git.text("write-tree"))
-        self._git.run("update-ref", "HEAD", commit)
+        commit_with_tag(self._git, Git(self._stock.root), self._stock.commits.get(self._side, ""))
 
     def _check_out(self, entries: dict[str, Entry]) -> None:
         git_directory = self._destination / ".git"
@@ -73,6 +71,8 @@ class _Copy:
             checkout = pool.submit(self._git.run, "checkout-index", "--all", "--index")
             secret, pointers = _inspect(files, sizes, reader)
             checkout.result()
+        secret = [path for path in secret if files[path] not in self._published]
+        self.lacking += secret
         self._untrack([*secret, *pointers])
         for path in secret:
             (self._destination / path).unlink()
@@ -90,7 +90,8 @@ class _Copy:
         self._git.run("read-tree", stock.base)
         if self._side == "change" and stock.changes:
             self._untrack([change.path for change in stock.changes if not change.new])
-            lines = [f"{change.new.mode} {change.new.id}\t{change.path}" for change in stock.changes if change.new]
+            versions = {change.path: self._version(change.path, change.new) for change in stock.changes if change.new}
+            lines = [f"{entry.mode} {entry.id}\t{path}" for path, entry in versions.items()]
             self._git.run("update-index", "-z", "--index-info", stdin=nul_separated(lines))
         entries = {}
         for line in self._git.fields("ls-files", "--stage", "-z"):
@@ -99,11 +100,20 @@ class _Copy:
             entries[path] = Entry(mode, object_id)
         return entries
 
+    def _version(self, path: str, new: Entry) -> Entry:
+        """An edit to a published file of secrets may have brought in a real one."""
+        published = self._stock.published_secrets.get(path)
+        if published is None or new.id in self._published:
+            return new
+        self.lacking.append(f"the new version of {path}")
+        return published
+
     def _hidden(self, entries: dict[str, Entry]) -> set[str]:
         root = self._stock.root
         inside = [path.relative_to(root) for path in self._stock.hidden if path.is_relative_to(root)]
         prefixes = tuple(f"{path.as_posix()}/" for path in inside)
-        return {path for path in entries if f"{path}/".startswith(prefixes)}
+        hidden = (path for path in entries if f"{path}/".startswith(prefixes))
+        return {path for path in hidden if entries[path].id not in self._published}
 
     def _untrack(self, paths: Collection[str]) -> None:
         if paths:
@@ -117,21 +127,22 @@ class _Copy:
         if stored is None:
             self._take_from_working_tree(path)
             return
-        if not is_secret_file(path, read_start(stored)):
-            shutil.copyfile(stored, file)
-            file.chmod(mode)
+        if is_secret_file(path, read_start(stored)):
+            self.lacking.append(path)
+            return
+        shutil.copyfile(stored, file)
+        file.chmod(mode)
 
     def _take_from_working_tree(self, path: str) -> None:
         source = self._stock.root / path
         target = self._destination / path
-        if is_secret_file(path, read_start(source)):
-            return
         has_other_content = self._side == "base" and path in self._changed
-        if has_other_content or source.is_symlink() or not source.is_file():
+        is_readable = source.is_file() and not source.is_symlink() and os.access(source, os.R_OK)
+        if has_other_content or not is_readable or is_secret_file(path, read_start(source)):
             self.lacking.append(path)
-        elif os.access(source, os.R_OK):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, target)
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, target)
 
     def _redirect_link(self, path: str) -> None:
         """A link must not lead back to the original, and one that leaves the repository must still arrive."""

@@ -1,18 +1,13 @@
-"""What a copy needs besides the work itself: the ignored folders and files that an installation left."""
+"""A copy's dependency folders: links to the installed packages, in which the project's own lead to the copy."""
 
 import os
 import re
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 
-from codex_review.git.status import ignored_paths
 from codex_review.sandbox.links import is_environment
-from codex_review.secrets.files import is_secret
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
-# A package cannot be imported, or a crate built offline, without these.
-_GENERATED_FILE = re.compile(r".*\.(py|so|pyd|mo)|Cargo\.lock|\.pnp\..*")
 # Tools write here, so a copy starts without them.
 _CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
 # Inside a dependency folder, these are rebuilt entry by entry, because what they hold can lead back to the original.
@@ -28,23 +23,31 @@ def is_dependency_folder(folder: Path) -> bool:
     return is_environment(folder) or os.path.isdir(folder / "conda-meta")
 
 
-def add_dependencies(root: Path, copy: Path, hidden: Sequence[Path]) -> None:
-    for path in sorted(ignored_paths(root)):
-        source = root / path
-        target = copy / path
-        # Its folder may be missing on this side, or be a link, which nothing is written through.
-        if os.path.lexists(target) or not target.parent.is_dir() or target.parent.resolve() != target.parent:
+def add_dependency_folder(source: Path, target: Path, root: Path, copy: Path) -> None:
+    if source.name == "node_modules" or is_environment(source):
+        _Mirror(source, root, copy).fill(source, target)
+    elif os.path.isfile(source / "composer/autoload_real.php"):
+        _add_composers(source, target, root, copy)
+    else:
+        target.symlink_to(source)
+
+
+def _add_composers(vendor: Path, target: Path, root: Path, copy: Path) -> None:
+    """PHP resolves links, and an autoloader finds the project from its own place. So those files are real ones."""
+    target.mkdir()
+    for entry in vendor.iterdir():
+        if entry.is_file():
+            shutil.copy(entry, target)
             continue
-        if any(map(source.is_relative_to, hidden)):
-            continue
-        if source.name == "node_modules" or is_environment(source):
-            _Mirror(source, root, copy).fill(source, target)
-        elif is_dependency_folder(source) or source.suffix == ".egg-info":
-            target.symlink_to(source)
-        elif _is_generated(source):
-            shutil.copy2(source, target)
-        elif source.name == "build":
-            _add_link_trees(source, root, copy)
+        (target / entry.name).mkdir()
+        for inner in entry.iterdir() if entry.is_dir() else ():
+            link = target / entry.name / inner.name
+            if inner.is_symlink():
+                copy_link(inner.parent / os.readlink(inner), link, root, copy)
+            elif inner.is_file():
+                shutil.copy(inner, link)
+            else:
+                link.symlink_to(inner)
 
 
 def copy_link(target: Path, link: Path, root: Path, copy: Path) -> None:
@@ -63,19 +66,13 @@ def replace_directory(text: bytes, old: Path, new: Path) -> bytes:
     return re.sub(pattern, lambda _: os.fsencode(new), text)
 
 
-def _add_link_trees(build: Path, root: Path, copy: Path) -> None:
+def add_link_trees(build: Path, root: Path, copy: Path) -> None:
     """A strict editable install of setuptools imports from a tree of links to the source."""
     for link in build.glob("__editable__.*/**/*"):
         if link.is_symlink():
             target = copy / link.relative_to(root)
             target.parent.mkdir(parents=True, exist_ok=True)
             copy_link(link.resolve(), target, root, copy)
-
-
-def _is_generated(file: Path) -> bool:
-    if not _GENERATED_FILE.fullmatch(file.name):
-        return False
-    return file.is_file() and os.access(file, os.R_OK) and not is_secret(file)
 
 
 class _Mirror:

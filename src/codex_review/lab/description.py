@@ -1,22 +1,27 @@
-"""The few lines of a prompt that say what the reviewer can run. No process is started for them."""
+"""The few lines of a prompt that say what the reviewer can run."""
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from codex_review import platforms
-from codex_review.lab.dependencies import is_dependency_folder
+from codex_review.lab.ignored import Ignored
+from codex_review.lab.stock import Stock
+from codex_review.lab.variables import ENVIRONMENTS
 from codex_review.text import some
 
-_RUNTIMES = "python3 python uv node npm pnpm yarn bun deno cargo go java mvn gradle dotnet ruby php cc make sqlite3"
+_RUNTIMES = (
+    "python3 python pytest uv node npm pnpm yarn bun deno cargo go java mvn gradle dotnet ruby php cc make sqlite3"
+)
 _COMMAND = (
     "`lab base|change|both COMMAND` runs a command, or shell text given as one argument or on stdin, in a writable "
-    "copy of that side. Edits there last for this round, or until `lab reset`. "
+    "copy of that side, and `lab reset` undoes your edits there. "
 )
 _PLAN_COMMAND = "`lab change COMMAND` runs a command in a writable copy of the last commit. "
 _COPIES = (
-    "Copies have the ignored dependency folders, with their commands on the PATH, and editable installs import the "
-    "copy. They lack other ignored files (build those there), secrets and git history. Your files go in $TMPDIR."
+    "Copies have the dependency folders, with their commands on the PATH, and no git history. Your files go in "
+    "$TMPDIR. They and the copies last for this round only; build caches stay."
 )
 _LIMITS = {
     "loopback": "Servers that you start on 127.0.0.1 work within one command. Unix sockets and downloads do not.",
@@ -36,32 +41,29 @@ _MACOS_TOOLS = (
 _NO_LAB = "There is no lab here: nothing can be written, so most tests cannot run, and the tool runs no proof."
 
 
-def describe(root: Path, kind: str, has_changes: bool, macos: bool = platforms.MACOS) -> str:
+def describe(stock: Stock, kind: str, macos: bool = platforms.MACOS) -> str:
     if kind not in _LIMITS:
         return _NO_LAB
-    command = _COMMAND
-    if not has_changes:
-        command = _PLAN_COMMAND
-    runtimes = ", ".join(name for name in _RUNTIMES.split() if shutil.which(name)) or "none of the usual"
-    folders = some(_dependency_folders(root)) or "none seen"
+    command = _COMMAND if stock.changes else _PLAN_COMMAND
     limits = _LIMITS[kind]
     if macos:
         limits = f"{limits if kind == 'none' else _MACOS_SANDBOX} {_MACOS_TOOLS}"
-    return f"{command}{_COPIES}\n{limits}\nRuntimes: {runtimes}. Dependency folders: {folders}."
+    ignored = Ignored(stock)
+    programs = [str(stock.root / name / "bin") for name in ENVIRONMENTS]
+    search_path = os.pathsep.join([*programs, *os.get_exec_path()])
+    runtimes = ", ".join(name for name in _RUNTIMES.split() if shutil.which(name, path=search_path))
+    published = {stock.root / path for path in stock.published_secrets}
+    hidden = {path for path in stock.hidden if path.is_relative_to(stock.root)} - published
+    facts = {
+        "Runtimes": runtimes or "none of the usual",
+        "Dependency folders": _named(ignored.dependencies, stock.root) or "none seen",
+        "Ignored, so the same on both sides and perhaps stale": _named(ignored.copied, stock.root),
+        "Copies lack these, so build any that you need": _named({*ignored.left_out, *hidden}, stock.root),
+    }
+    listed = " ".join(f"{label}: {text}." for label, text in facts.items() if text)
+    return f"{command}{_COPIES}\n{limits}\n{listed}"
 
 
-def _dependency_folders(root: Path) -> list[str]:
-    """Those near the root. A copy gets the deeper ones too."""
-    top = _folders(root)
-    found = [folder for folder in top if is_dependency_folder(folder)]
-    for folder in top:
-        if folder not in found and not folder.name.startswith("."):
-            nested = (folder / name for name in ("node_modules", ".venv", "venv"))
-            found += filter(is_dependency_folder, nested)
-    return [folder.relative_to(root).as_posix() for folder in found]
-
-
-def _folders(root: Path) -> list[Path]:
-    with os.scandir(root) as entries:
-        names = sorted(entry.name for entry in entries if entry.is_dir())
-    return [root / name for name in names]
+def _named(paths: Iterable[Path], root: Path) -> str:
+    """Those near the root first."""
+    return some([path.relative_to(root).as_posix() for path in sorted(paths, key=lambda path: (len(path.parts), path))])

@@ -12,27 +12,31 @@ from codex_review import platforms
 from codex_review.config import Config
 from codex_review.git.location import Location
 from codex_review.lab import description, stock, variables, xcode
-from codex_review.lab.proof import NEEDS_SCRATCH, missing_from, not_run, run_proof
+from codex_review.lab.checkout import source_of
 from codex_review.lab.script import FAILURE_FILE
 from codex_review.lab.stock import Side, Stock
-from codex_review.model.proof import Reproduction, Run
+from codex_review.lab.trial import Limit, Trial, not_run
+from codex_review.model.finding import Edit
+from codex_review.model.proof import Run
 from codex_review.sandbox.environment import python_command, support_folder, write_script
 from codex_review.sandbox.workspace import XCODE_FOLDER, Sandbox, Workspace
 from codex_review.secrets.files import read_start, text_of
+from codex_review.store import builds
 from codex_review.text import one_line
 
-# How many proofs that use up their time end a round's proving.
+# How many runs that use up their time end a round's proving.
 _FULL_RUNS = 5
 
 
 class Lab:
     """A sandbox makes only one scratch directory writable, so all else in `directory` is beyond a reviewer's reach."""
 
-    def __init__(self, location: Location, directory: Path, proof_seconds: int = Config.proof_timeout) -> None:
+    def __init__(self, location: Location, directory: Path, config: Config) -> None:
         self._root = location.root
         self._directory = directory.resolve()
-        self._proof_seconds = proof_seconds
-        self._total_seconds = _FULL_RUNS * proof_seconds
+        self._config = config
+        self._builds = builds.builds_directory(self._directory, location.common_dir)
+        self._source: list[Path] | None = None
         self._seconds_used = 0.0
         self._stock: Stock | None = None
         self._stock_file = self._directory / "stock"
@@ -65,9 +69,10 @@ class Lab:
             mask=mask,
             private=self._directory / "private",
             withheld=lambda: self._stock.hidden if self._stock else [],
+            builds=self._builds,
         )
         search_path = os.pathsep.join([str(self._install_command(workspace)), self._search_path])
-        return replace(workspace, variables=variables.for_scratch(scratch) | {"PATH": search_path})
+        return replace(workspace, variables=variables.for_scratch(scratch, self._builds) | {"PATH": search_path})
 
     def stock(self, source: Stock, hidden: Sequence[Path]) -> None:
         """Note what copies are made from. They lack what the sandbox hides."""
@@ -75,8 +80,7 @@ class Lab:
         stock.save(self._stock, self._stock_file)
 
     def describe(self, sandbox: Sandbox) -> str:
-        has_changes = bool(self._stock and self._stock.changes)
-        return description.describe(self._root, sandbox.kind, has_changes)
+        return description.describe(self._stock or Stock(self._root, self._root, "", []), sandbox.kind)
 
     def failure(self, workspace: Workspace) -> str:
         """Why the reviewer's `lab` command could not make a copy, if it could not."""
@@ -84,34 +88,44 @@ class Lab:
         # Any command in the sandbox can write there, so a link must not lead this process to a hidden file.
         return "" if file.is_symlink() else one_line(workspace.mask(text_of(read_start(file))), 400)
 
-    def prove(self, script: str, sandbox: Sandbox, workspace: Workspace, on_base: bool) -> Reproduction:
-        change = self._run(script, "change", sandbox, workspace)
-        missing = missing_from(script, change)
-        if change.outcome != "failed" or not (on_base or missing):
-            return Reproduction(change)
-        base = self._run(script, "base", sandbox, workspace)
-        # That the change has lost a file is a defect. That neither side has it is the script's fault.
-        if missing and missing_from(script, base):
-            obstacle = f"it needs {one_line(missing, 80)}, which neither copy has"
-            return Reproduction(replace(change, outcome="not run", obstacle=obstacle))
-        return Reproduction(change, base if on_base else None)
-
-    def _run(self, script: str, side: Side, sandbox: Sandbox, workspace: Workspace) -> Run:
-        assert self._stock, "the lab has not been stocked"
-        seconds_left = int(self._total_seconds - self._seconds_used)
-        if not sandbox.can_prove:
-            return not_run(sandbox.obstacle or "there is no sandbox to run it in")
+    def prove(
+        self, script: str, workspace: Workspace, side: Side, edits: Sequence[Edit] = ()
+    ) -> tuple[Run, list[Edit]]:
+        """One run of a proof, and the edits as they were applied."""
+        total = _FULL_RUNS * self._config.proof_timeout
+        seconds = min(self._config.proof_timeout, int(total - self._seconds_used))
         if str(self._directory) in script:
-            return not_run(NEEDS_SCRATCH)
-        if seconds_left < 1:
-            return not_run(f"the {self._total_seconds} s for all proofs were used up (CODEX_PROOF_TIMEOUT)")
-        own = replace(workspace, scratch=workspace.scratch.with_name("proof"), variables={"PATH": self._search_path})
+            return not_run("it needs the reviewer's own scratch files"), []
+        if seconds < 1:
+            return not_run(f"the {total} s for all proofs were used up (CODEX_PROOF_TIMEOUT)"), []
         started = time.monotonic()
-        run = run_proof(script, self._stock, side, sandbox, own, min(self._proof_seconds, seconds_left))
+        result = self._run(script, workspace, side, edits, Limit(seconds, "CODEX_PROOF_TIMEOUT"))
         self._seconds_used += time.monotonic() - started
-        return run
+        return result
+
+    def check(self, command: str, workspace: Workspace, side: Side) -> Run:
+        return self._run(command, workspace, side, (), Limit(self._config.check_timeout, "CODEX_CHECK_TIMEOUT"))[0]
+
+    def close(self) -> None:
+        builds.trim(self._builds, self._directory, self._config.build_cache_mb * 1024 * 1024)
+
+    def _run(
+        self, script: str, workspace: Workspace, side: Side, edits: Sequence[Edit], limit: Limit
+    ) -> tuple[Run, list[Edit]]:
+        sandbox = workspace.sandbox
+        assert self._stock, "the lab has not been stocked"
+        assert sandbox
+        if not sandbox.can_prove:
+            return not_run(sandbox.obstacle or "there is no sandbox to run it in"), []
+        if self._source is None:
+            self._source = source_of(self._stock, sandbox.hidden)
+        own = replace(workspace, scratch=workspace.scratch.with_name("proof"), variables={"PATH": self._search_path})
+        trial = Trial(self._stock, sandbox.hiding(self._source), own, limit)
+        return trial.run(script, side, edits), trial.edits
 
     def _install_command(self, workspace: Workspace) -> Path:
         """Returns the folder that it is in."""
-        command = shlex.join([*python_command("codex_review.lab"), str(self._stock_file), str(workspace.scratch)])
+        command = shlex.join(
+            [*python_command("codex_review.lab"), *map(str, (self._stock_file, workspace.scratch, self._builds))]
+        )
         return write_script(support_folder(workspace) / "bin/lab", f'exec {command} "$@"').parent

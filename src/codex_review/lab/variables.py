@@ -2,13 +2,13 @@
 
 import os
 import shlex
+import time
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from codex_review.lab.stock import Side
+from codex_review.lab import python
 
-# Compiled dependencies. Both compilers notice that the source is new, and building them again can take minutes.
-BUILDS = "builds"
 ENVIRONMENTS = (".venv", "venv")
 
 _SEARCH_PATHS = ("PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")
@@ -20,7 +20,6 @@ _CACHES = {
     "UV_CACHE_DIR": "uv",
     "PIP_CACHE_DIR": "pip",
     "npm_config_cache": "npm",
-    "CCACHE_DIR": "ccache",
 }
 _FIXED = {
     # Python takes bytecode for current if size and second agree, so it can miss a quick edit.
@@ -35,20 +34,24 @@ _FIXED = {
 }
 
 
-def for_scratch(scratch: Path) -> dict[str, str]:
+def for_scratch(scratch: Path, builds: Path) -> dict[str, str]:
     """For commands that run in the repository itself, which is read-only."""
     pytest_cache = shlex.quote(str(scratch / "cache/pytest"))
     return {
         **_FIXED,
-        **_caches(scratch, "repository"),
+        **_caches(scratch / "cache/repository", builds),
+        # These two name a build by its content, so one cache serves every copy.
+        "GOCACHE": str(builds / "go"),
+        "CCACHE_DIR": str(builds / "ccache"),
+        # Java takes no notice of TMPDIR.
+        "JAVA_TOOL_OPTIONS": f"{os.environ.get('JAVA_TOOL_OPTIONS', '')} -Djava.io.tmpdir={scratch / 'tmp'}".strip(),
         "CARGO_TARGET_DIR": str(scratch / "cache/target"),
         "PYTEST_ADDOPTS": os.environ.get("PYTEST_ADDOPTS", "") + _PYTEST_CACHE + pytest_cache,
     }
 
 
-def for_copy(root: Path, scratch: Path, side: Side, environ: Mapping[str, str]) -> dict[str, str]:
-    """What changes in `environ` for a command that runs in a copy."""
-    copy = scratch / side
+def for_copy(root: Path, copy: Path, builds: Path, environ: Mapping[str, str]) -> dict[str, str]:
+    """What changes in `environ` for a command that runs in a copy. That lies in a scratch directory."""
     paths = {
         name: [_in_copy(entry, root, copy) for entry in environ[name].split(os.pathsep)]
         for name in _SEARCH_PATHS
@@ -58,10 +61,13 @@ def for_copy(root: Path, scratch: Path, side: Side, environ: Mapping[str, str]) 
     if "VIRTUAL_ENV" not in paths:
         programs += [copy / name / "bin" for name in ENVIRONMENTS]
     paths["PATH"] = [str(each) for each in programs if each.is_dir()] + paths.get("PATH", [os.defpath])
-    paths["PYTHONPATH"] = [str(Path(__file__).with_name("startup")), *paths.get("PYTHONPATH", [])]
+    paths["PATH"] = python.with_launchers(paths["PATH"], copy)
+    paths["PYTHONPATH"] = [str(python.STARTUP), *paths.get("PYTHONPATH", [])]
     return {
         **{name: os.pathsep.join(entries) for name, entries in paths.items()},
-        **_caches(scratch, side),
+        **_caches(copy.parent / "cache" / copy.name, builds),
+        # Go would repeat a test's result from another copy at this path. This variable is part of that cache's key.
+        "GODEBUG": f"{environ.get('GODEBUG', '')},lab={time.time_ns()}".lstrip(","),
         "LAB_ORIGINAL": str(root),
         "LAB_COPY": str(copy),
         # A copy is writable, so results go where a command expects to find them.
@@ -70,11 +76,10 @@ def for_copy(root: Path, scratch: Path, side: Side, environ: Mapping[str, str]) 
     }
 
 
-def _caches(scratch: Path, owner: str) -> dict[str, str]:
-    """Each side has its own, because cargo would take one side's build for the other's. Go names builds by content."""
-    builds = scratch / BUILDS / owner
-    caches = {name: str(scratch / "cache" / owner / folder) for name, folder in _CACHES.items()}
-    return caches | {"CARGO_BUILD_BUILD_DIR": str(builds / "cargo"), "GOCACHE": str(scratch / BUILDS / "go")}
+def _caches(own: Path, builds: Path) -> dict[str, str]:
+    """Each copy has its own. Cargo goes by the time of a file, and would take one copy's build for another's."""
+    caches = {name: str(own / folder) for name, folder in _CACHES.items()}
+    return caches | {"CARGO_BUILD_BUILD_DIR": str(builds / f"cargo-{zlib.crc32(os.fsencode(own)):08x}")}
 
 
 def _in_copy(entry: str, root: Path, copy: Path) -> str:

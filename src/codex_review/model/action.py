@@ -52,6 +52,8 @@ class Action(Struct, frozen=True):
     # The findings that it is about: blockers, or after an approval those to show to the user.
     findings: list[str] = []
     has_proofs: bool = False
+    # Those of them that have a tested fix.
+    fixable: list[str] = []
     question: str = ""
     # What must come before a code round.
     first: Preliminary = ""
@@ -93,6 +95,7 @@ def after_once(cycle: Cycle, archive: str) -> Action:
         last.phase,
         findings=[finding.id for finding in blockers],
         has_proofs=_has_proofs(blockers),
+        fixable=_fixable(blockers),
         question=last.question,
         detail=archive,
     )
@@ -131,6 +134,7 @@ def _after_changes_requested(cycle: Cycle, last: Round) -> Action:
         last.plan_path,
         findings=[finding.id for finding in stuck or blockers],
         has_proofs=_has_proofs(blockers),
+        fixable=_fixable(blockers),
         question=last.question,
         spent=cycle.iteration,
     )
@@ -139,6 +143,10 @@ def _after_changes_requested(cycle: Cycle, last: Round) -> Action:
 def _has_proofs(blockers: list[Finding]) -> bool:
     runs = [each.reproduction.change for each in blockers if each.is_rerunnable and each.reproduction]
     return any(run.outcome == "failed" for run in runs)
+
+
+def _fixable(blockers: list[Finding]) -> list[str]:
+    return [finding.id for finding in blockers if finding.has_tested_fix and finding.code_state == "same"]
 
 
 def _is_churning(cycle: Cycle, phase: Phase) -> bool:

@@ -12,6 +12,7 @@ FINDINGS = "codex-review findings"
 HISTORY = "codex-review history"
 SHARE = "codex-review share"
 REPRO = "codex-review repro"
+FIX = "codex-review fix"
 ACCEPT = 'codex-review accept --reason "WHY"'
 DOCTOR = "codex-review doctor"
 SETUP = "codex-review setup"

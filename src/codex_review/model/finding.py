@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from codex_review.model.change import ObjectId
 from codex_review.model.changeset import NO_CHANGES, Changeset
-from codex_review.model.proof import Reproduction, Run
+from codex_review.model.proof import Mark, Reproduction, Run
 
 Phase = Literal["plan", "code"]
 Severity = Literal["critical", "important", "minor"]
@@ -117,8 +117,8 @@ class Event(Struct, frozen=True, omit_defaults=True):
         return self.kind in ("waived", "unwaived")
 
 
-class Edit(Struct, frozen=True):
-    """An exact replacement that a reviewer suggests."""
+class Edit(Struct, frozen=True, forbid_unknown_fields=True):
+    # An exact replacement that a reviewer suggests. An empty `old` makes a new file.
 
     file: str
     old: str
@@ -130,7 +130,7 @@ class Finding(Struct, frozen=True, kw_only=True):
     id: str = ""
     key: str = ""
     phase: Phase
-    severity: Severity
+    raised_as: Severity = field(name="severity")
     pre_existing: bool = False
     title: str
     scenario: str = ""
@@ -172,6 +172,16 @@ class Finding(Struct, frozen=True, kw_only=True):
     history: list[Event] = []
 
     @property
+    def is_demoted(self) -> bool:
+        """The reviewer has ruled that what is left of it is minor."""
+        kinds = [event.kind for event in self.history if event.kind in ("demoted", "reopened")]
+        return kinds[-1:] == ["demoted"]
+
+    @property
+    def severity(self) -> Severity:
+        return "minor" if self.is_demoted else self.raised_as
+
+    @property
     def is_the_authors(self) -> bool:
         """It is in this work, and the user has not already taken it on themselves."""
         return not (self.pre_existing or self.repeats_waived)
@@ -200,6 +210,25 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_rerunnable(self) -> bool:
         return bool(self.proof and self.reproduction and not self.proof_masked)
+
+    @property
+    def proof_mark(self) -> Mark | None:
+        return self.reproduction.mark if self.reproduction else None
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        """Its proof has failed, and has never been seen to pass."""
+        return self.proof_mark is Mark.UNCONFIRMED and not (self.rerun and self.rerun.outcome == "passed")
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Its proof has been seen to fail, and to pass."""
+        return self.proof_mark not in (None, Mark.NOT_RUN, Mark.NOT_REPRODUCED) and not self.is_unconfirmed
+
+    @property
+    def has_tested_fix(self) -> bool:
+        edited = self.reproduction and self.reproduction.edited
+        return bool(self.edits and edited and edited.outcome == "passed")
 
     @property
     def is_a_regression(self) -> bool:

@@ -1,5 +1,6 @@
-"""What came of running a finding's proof. It is stored in `cycle.json`."""
+"""What came of running a finding's proof, or the project's check. It is stored in `cycle.json`."""
 
+from enum import Enum, auto
 from typing import Literal
 
 from msgspec import Struct
@@ -11,8 +12,18 @@ class Run(Struct, frozen=True):
     outcome: Literal["passed", "failed", "not run"]
     exit_code: int | None = None
     output: str = ""
-    # Why it counts as not run, such as "it timed out after 120 s".
+    # Why it was not run, such as "it timed out after 120 s". For one that ran, what its copy lacked.
     obstacle: str = ""
+
+
+class Mark(Enum):
+    """A script that only ever fails shows nothing: the lab may lack a file, or the script may be wrong."""
+
+    NOT_RUN = auto()
+    NOT_REPRODUCED = auto()
+    PASSES_ON_THE_BASE = auto()
+    PASSES_WITH_THE_EDITS = auto()
+    UNCONFIRMED = auto()
 
 
 class Reproduction(Struct, frozen=True, omit_defaults=True):
@@ -21,6 +32,19 @@ class Reproduction(Struct, frozen=True, omit_defaults=True):
     base: Run | None = None
     # On the change with the finding's edits.
     edited: Run | None = None
+
+    @property
+    def mark(self) -> Mark:
+        if self.change.outcome == "not run":
+            return Mark.NOT_RUN
+        if self.change.outcome == "passed":
+            return Mark.NOT_REPRODUCED
+        # A file that only one copy lacks may be all that tells the two apart.
+        if self.base and self.base.outcome == "passed" and self.base.obstacle == self.change.obstacle:
+            return Mark.PASSES_ON_THE_BASE
+        if self.edited and self.edited.outcome == "passed":
+            return Mark.PASSES_WITH_THE_EDITS
+        return Mark.UNCONFIRMED
 
 
 class ProjectCheck(Struct, frozen=True):

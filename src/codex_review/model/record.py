@@ -223,5 +223,9 @@ def request_file(attempt: str) -> str:
     return f"{attempt}.request.md"
 
 
+def script_file(finding: Finding) -> str:
+    return f"proofs/{finding.id}.sh"
+
+
 def note_file(phase: Phase, iteration: int) -> str:
     return f"notes/{phase}-review-{iteration}.md"

@@ -141,6 +141,7 @@ def conclude(cycle: Cycle, reviewed: Round, approval: Approval | None, moment: M
         reviewer=reviewed.reviewer,
         model=reviewed.model,
         sandbox=reviewed.sandbox,
+        check=reviewed.check,
         at=moment.at,
         order=moment.order,
         caveats=[finding.key for finding in by_severity(cycle.findings) if _is_a_caveat(finding)],

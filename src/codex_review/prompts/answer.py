@@ -8,7 +8,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from codex_review.model.finding import Severity, is_serious
+from codex_review.model.finding import Edit, Severity, is_serious
 
 # Where a gateway drops the schema, a model may think aloud first, or put a sentence or a code fence around its answer.
 _THINKING = r"(?s)\A(?:(?:\s*<(think|thinking)>.*?</\1>)+|[^{]*?</think>)"
@@ -17,7 +17,7 @@ _PROSE_CHARACTERS = 1000
 
 class Ruling(Struct, forbid_unknown_fields=True):
     id: str
-    status: Literal["fixed", "withdrawn", "open"]
+    status: Literal["fixed", "withdrawn", "minor", "open"]
     reason: str
 
 
@@ -31,6 +31,7 @@ class Claim(Struct, forbid_unknown_fields=True, kw_only=True):
     scenario: str
     fix: str
     proof: str | None
+    edits: list[Edit] = []
     rule: str | None = None
     repeats: str | None
     caused_by_last_change: bool
@@ -94,6 +95,10 @@ class Expected(Struct, frozen=True):
         except (msgspec.MsgspecError, ValueError, RecursionError) as error:
             raise Unusable(f"it does not follow the schema ({error}).") from None
         _check_prose(prose, answer)
+        for ruling in answer.rulings:
+            # Only a blocker can be demoted, and not where minor findings block too.
+            if ruling.status == "minor" and not (self.calibrated and ruling.id in self.blockers):
+                ruling.status = "open"
         if answer.verdict != "CANNOT_REVIEW":
             self._check_rulings(answer)
             if isinstance(answer, MergedAnswer):
@@ -113,6 +118,8 @@ class Expected(Struct, frozen=True):
         if skipped and not self.partial:
             raise Unusable(f"it has no ruling on {', '.join(skipped)}.")
         for ruling in answer.rulings:
+            if ruling.status == "minor" and not ruling.reason.strip():
+                raise Unusable(f"it rules {ruling.id} minor, and does not say what is left of it.")
             if ruling.status == "fixed" and ruling.id in self.failing and not ruling.reason.strip():
                 raise Unusable(f"it rules {ruling.id} fixed and gives no reason, although its proof still fails.")
         has_grounds = self.is_sent_back or self.sends_back(answer) or any(map(self._is_serious, answer.findings))

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from codex_review.model.finding import Finding, Phase
+from codex_review.model.proof import ProjectCheck
 from codex_review.prompts import listing, prompt
 from codex_review.prompts.rules import Rules
 from codex_review.text import clip
@@ -29,6 +30,9 @@ class Brief(Struct, frozen=True, kw_only=True):
     guide: str
     calibrated: bool
     rules: Rules
+    # The cycle's directory.
+    directory: Path
+    check: ProjectCheck | None = None
     description: Document | None = None
     plan: Document | None = None
     plan_edited_by_user: bool = False
@@ -67,14 +71,23 @@ def round_messages(
 ) -> list[str]:
     heading = f"# {brief.phase.capitalize()} review, round {brief.position}"
     before = [*_opening(brief, audience, heading), listing.remembered(brief.remembered), _description(brief)]
-    after = [_inherited_note(brief), listing.findings_so_far(findings, brief.phase), candidates]
+    after = [
+        listing.checked(brief.check),
+        _inherited_note(brief),
+        listing.findings_so_far(findings, brief.phase),
+        candidates,
+    ]
     return _messages(before, parts, after)
 
 
 def pass_messages(brief: Brief, audience: Audience, parts: Sequence[str], focus: str) -> list[str]:
     """A pass gets neither the author's description nor the earlier findings."""
     heading = f"# {brief.phase.capitalize()} review"
-    return _messages([*_opening(brief, audience, heading), prompt.template("pass", focus=focus)], parts, [])
+    return _messages(
+        [*_opening(brief, audience, heading), prompt.template("pass", focus=focus)],
+        parts,
+        [listing.checked(brief.check)],
+    )
 
 
 def _messages(before: list[str], parts: Sequence[str], after: list[str]) -> list[str]:
@@ -101,7 +114,7 @@ def _opening(brief: Brief, audience: Audience, heading: str) -> list[str]:
         sections.append(task_section(brief.task))
     elif brief.label:
         sections.append(f"Task: {brief.label}")
-    sections += [audience.abilities, brief.rules.section(audience.has_rules)]
+    sections += [audience.abilities, brief.rules.section(audience.has_rules, brief.directory)]
     if brief.guide:
         sections.append(f"This project's own guide for {brief.phase} reviews:")
         sections.append(clip(brief.guide, prompt.CONTEXT_BYTES))

@@ -1,15 +1,16 @@
-"""Findings as the reviewer is told of them."""
+"""Findings, and what the tool has run, as the reviewer is told of them."""
 
 from collections.abc import Sequence
 
 from codex_review.model.finding import Finding, Phase, by_severity
-from codex_review.model.proof import Run
+from codex_review.model.proof import ProjectCheck, Run
 from codex_review.prompts.prompt import fenced, within
 from codex_review.text import clip, count
 
 _LIST_CHARACTERS = 40_000
 _REMEMBERED_CHARACTERS = 8_000
 _OUTPUT_CHARACTERS = 800
+_CHECK_CHARACTERS = 3_000
 _PROOF_CHARACTERS = 2_000
 
 
@@ -52,6 +53,25 @@ def remembered(findings: Sequence[Finding]) -> str:
     return "\n".join(["## Known from earlier tasks", "", advice, *rows])
 
 
+def checked(check: ProjectCheck | None) -> str:
+    if check is None:
+        return ""
+    parts = ["## The project's check", f"The tool ran this in the lab:\n{fenced('command', clip(check.command, 1000))}"]
+    for side, run in (("change", check.runs.change), ("base", check.runs.base)):
+        if run is None:
+            continue
+        if run.outcome == "passed":
+            parts.append(f"On the {side} it passed, so do not run it again.")
+            continue
+        outcome = f"failed (exit {run.exit_code})" if run.outcome == "failed" else "did not finish"
+        parts.append(f"On the {side} it {outcome}{f', and {run.obstacle}' if run.obstacle else ''}.")
+        if run.output:
+            parts.append(fenced("output", run.output[-_CHECK_CHARACTERS:]))
+    if check.runs.change.outcome == "failed":
+        parts.append("Find out why. If this work is the cause, that is a finding.")
+    return "\n\n".join(parts)
+
+
 def unreproduced(findings: Sequence[Finding]) -> str:
     """What is wrong with an answer in which the proofs of these blockers passed."""
     rows = [f"- {clip(each.title, 200)}\n{_output(each.reproduction.change)}" for each in findings if each.reproduction]
@@ -84,6 +104,8 @@ def _in_full(finding: Finding) -> str:
         lines.append("  Its proof passes, but it never failed, so that shows no fix.")
     elif finding.rerun:
         lines.append(f"  {_rerun(finding.rerun)}")
+    if finding.is_unconfirmed:
+        lines.append("  Its proof has never passed, on the base or with your edits, so the proof may be at fault.")
     # The session may never have seen the script, and a ruling over its failure needs it.
     if finding.proof and finding.rerun and finding.rerun.outcome != "passed":
         lines.append(fenced("proof", clip(finding.proof.strip(), _PROOF_CHARACTERS)))

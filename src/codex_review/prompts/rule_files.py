@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from codex_review.git.command import Git
-from codex_review.git.objects import SYMLINK_MODE, read_objects
+from codex_review.git.objects import SYMLINK_MODE, Objects, read_objects
 
 
 class Found(NamedTuple):
@@ -16,11 +15,10 @@ class Found(NamedTuple):
 
 
 class RuleFiles:
-    def __init__(self, git: Git, name: str) -> None:
-        self._git = git
+    def __init__(self, objects: Objects, name: str) -> None:
+        self._git = objects.git
         self._name = name
-        rows = (row.partition("\t") for row in git.fields("ls-tree", "-r", "-t", "-z", "--full-tree", name))
-        self._entries = {path: mode_type_and_id for mode_type_and_id, _, path in rows}
+        self._entries = objects.listing(name)
         self.paths = self._entries.keys()
 
     def is_link(self, path: str) -> bool:

@@ -3,20 +3,22 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from codex_review.errors import ReviewError
-from codex_review.git.command import Git
+from codex_review.git.objects import Objects
 from codex_review.prompts import rule_syntax
 from codex_review.prompts.prompt import fenced
 from codex_review.prompts.rule_files import Found, RuleFiles, folders_above
 from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.text import decode, digest_of, file_name, some, unix_lines
 
-RULES_BYTES = 32_000
+RULES_BYTES = 100_000
 _SHORTEST_PART_BYTES = 1_000
+_MOST_NAMED = 20
 # As in Claude Code.
 _IMPORT_HOPS = 5
 
@@ -34,18 +36,42 @@ class RuleFile(Struct, frozen=True):
 
 
 class Rules(Struct, frozen=True):
+    # What is sent, and the whole of each file that did not fit.
     files: list[RuleFile] = []
-    left_out: list[str] = []
+    long: list[RuleFile] = []
+    # Secret, or no text.
+    unusable: list[str] = []
 
-    def section(self, already_sent: Collection[str]) -> str:
-        new = [each for each in self.files if each.digest not in already_sent]
-        if not new:
+    @property
+    def left_out(self) -> list[str]:
+        begun = {rule.path for rule in self.files}
+        return [f"the end of {rule.path}" if rule.path in begun else rule.path for rule in self.long] + self.unusable
+
+    def saved_files(self) -> dict[str, str | bytes]:
+        """The change may have edited the file itself, so the reviewer needs a copy of the base's."""
+        return {_saved_name(rule): rule.text for rule in self.long}
+
+    def section(self, already_sent: Collection[str], directory: Path) -> str:
+        """`directory` has the saved files."""
+        if not (self.files or self.left_out):
+            return "The base has no rule file for this work (REVIEW.md, AGENTS.md, CLAUDE.md), so do not look for one."
+        new = [rule for rule in self.files if rule.digest not in already_sent]
+        parts = [f"{file_name(rule.path)}:\n{fenced('rules', rule.text)}" for rule in new]
+        for rule in self.long[:_MOST_NAMED]:
+            parts.append(
+                f"{file_name(rule.path)} is too long to send whole. Read it in {directory / _saved_name(rule)}"
+            )
+        if self.unusable and (new or not already_sent):
+            parts.append(f"Left out, as secret or no text: {some(self.unusable, limit=_MOST_NAMED)}")
+        if not parts:
             return ""
-        parts = ["## The project's rules", "From the base, the nearest first. Judge the work by them."]
-        parts += [f"{file_name(each.path)}:\n{fenced('rules', each.text)}" for each in new]
-        if self.left_out:
-            parts.append(f"Left out, as too long, secret or no text: {some(self.left_out, limit=20)}")
-        return "\n\n".join(parts)
+        return "\n\n".join(
+            ["## The project's rules", "From the base, the nearest first. Judge the work by them.", *parts]
+        )
+
+
+def _saved_name(rule: RuleFile) -> str:
+    return f"rules-{rule.digest[:12]}.md"
 
 
 class _Source(NamedTuple):
@@ -61,10 +87,10 @@ class _Source(NamedTuple):
         return -depth, self.hops, _KINDS.index(self.kind), self.path
 
 
-def project_rules(git: Git, base: str, changed: Sequence[str]) -> Rules:
+def project_rules(objects: Objects, base: str, changed: Sequence[str]) -> Rules:
     """The rules in the tree `base` that govern the changed paths, or those that a plan mentions."""
-    paths = [posixpath.normpath(path.removeprefix(f"{git.root.as_posix()}/")) for path in changed]
-    reader = _Reader(RuleFiles(git, base), paths)
+    paths = [posixpath.normpath(path.removeprefix(f"{objects.git.root.as_posix()}/")) for path in changed]
+    reader = _Reader(RuleFiles(objects, base), paths)
     reader.read_all()
     texts = sorted(reader.texts, key=lambda pair: pair[0].precedence())
     # CLAUDE.md is often a copy of the AGENTS.md beside it.
@@ -72,7 +98,7 @@ def project_rules(git: Git, base: str, changed: Sequence[str]) -> Rules:
     for source, text in texts:
         distinct.setdefault((source.folder, text), source.path)
     capped = _capped([(path, text) for (_, text), path in distinct.items()])
-    return Rules(capped.files, capped.left_out + reader.unusable)
+    return Rules(capped.files, capped.long, reader.unusable)
 
 
 def mentioned_paths(text: str) -> list[str]:
@@ -176,15 +202,18 @@ def _capped(texts: list[tuple[str, str]]) -> Rules:
     for position, (path, text) in enumerate(texts, 1):
         size = len(text.encode())
         if size > room:
+            rules.long.append(_rule_file(path, text))
             # A long file gives its beginning, and leaves room for the files after it.
             later = sum(len(each.encode()) for _, each in texts[position:])
             size = room - min(later, room // 2)
             if size < _SHORTEST_PART_BYTES:
-                rules.left_out.append(path)
                 continue
             text = text.encode()[:size].decode(errors="ignore")
             text = text.rpartition("\n")[0] or text
-            rules.left_out.append(f"the end of {path}")
         room -= size
-        rules.files.append(RuleFile(path, text, digest_of(f"{path}\n{text}")))
+        rules.files.append(_rule_file(path, text))
     return rules
+
+
+def _rule_file(path: str, text: str) -> RuleFile:
+    return RuleFile(path, text, digest_of(f"{path}\n{text}"))

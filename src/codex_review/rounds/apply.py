@@ -11,6 +11,8 @@ from codex_review.model.record import Cycle, Failure, Moment, Round
 from codex_review.rounds.spec import Evidence, Failed, Outcome, Spec
 from codex_review.text import file_name, printable
 
+_EVENTS: dict[str, EventKind] = {"open": "upheld", "minor": "demoted", "fixed": "fixed", "withdrawn": "withdrawn"}
+
 
 def apply(cycle: Cycle, spec: Spec, outcome: Outcome, evidence: Evidence, moment: Moment) -> Cycle:
     done = outcome.done
@@ -51,6 +53,7 @@ def apply_stored(cycle: Cycle, spec: Spec, moment: Moment) -> Cycle:
         summary=last.summary,
         question=last.question,
         unread=last.unread,
+        check=last.check,
         change=last.change,
     )
     return _record(cycle, spec, again, None, moment)
@@ -76,7 +79,7 @@ def _ruled(
     ruling = outcome.rulings.get(finding.id)
     if ruling is None:
         return finding
-    kind: EventKind = "upheld" if ruling.status == "open" else ruling.status
+    kind = _EVENTS[ruling.status]
     event = stamp.event(kind, ruling.reason, evidence.upheld.get(finding.id), evidence.fixes.get(finding.id))
     return rulings.with_event(finding, event)
 

@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review.errors import ReviewError, explain
+from codex_review.model.proof import ProjectCheck
 from codex_review.model.record import Candidate, Pass
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, prompt
@@ -43,6 +45,7 @@ class Passes:
         # By candidate id: the pass that raised it, and what it said.
         self.claims: dict[str, tuple[str, Claim]] = {}
         self._spec = spec
+        self._brief = spec.brief
         self._runner = runner
         self._conversations: list[Conversation] = []
 
@@ -50,8 +53,9 @@ class Passes:
     def tokens(self) -> Tokens:
         return sum((each.tokens for each in self._conversations), Tokens())
 
-    def run(self) -> None:
+    def run(self, check: ProjectCheck | None) -> None:
         """A round that lost a pass is no deep review. Those that finished are kept for the retry."""
+        self._brief = replace(self._brief, check=check)
         self._runner.paths.passes.mkdir(exist_ok=True)
         for name in self._spec.reviewers:
             self._runner.reviewer(name)
@@ -125,7 +129,7 @@ class Passes:
         def messages(session: Session) -> list[str]:
             instructed = reviewer.takes_instructions(session)
             audience = compose.Audience(has_instructions=instructed, abilities=runner.abilities(reviewer))
-            return compose.pass_messages(spec.brief, audience, shown.parts, planned.focus)
+            return compose.pass_messages(self._brief, audience, shown.parts, planned.focus)
 
         answer = conversation.review(messages, Expected(calibrated=spec.brief.calibrated))
         if shown.must_read and not (conversation.has_read or answer.findings):

@@ -36,8 +36,10 @@ class Examiner:
     def finding(self, claim: Claim) -> Finding:
         """With its place checked, and its claim to be pre-existing."""
         fields = msgspec.structs.asdict(claim)
+        fields["raised_as"] = fields.pop("severity")
         fields["file"] = self._path(claim.file) if claim.file else None
         fields["line"] = claim.line if claim.line and 0 < claim.line < 2**31 else None
+        fields["edits"] = [replace(edit, file=self._path(edit.file)) for edit in claim.edits]
         finding = Finding(phase=self._pending.phase, located_in=self._pending.number, **fields)
         if finding.file:
             finding = citing.cited(finding, self.work.source(finding.file), self.masker)
@@ -64,12 +66,13 @@ class Examiner:
         covering = found.match.approvals[-1].id if found.match.approvals and not found.uncovered else ""
         findings, sightings, fixes = [], {}, {}
         for finding in outcome.findings:
-            is_ruled_on = finding.phase == "code" and finding.status == "open" and finding.id in outcome.rulings
-            if is_ruled_on and finding.id in upheld:
-                if finding.file and finding.code_state == "changed":
-                    finding = citing.anchored_anew(finding, self.work.source(finding.file), self.masker)
+            ruling = outcome.rulings.get(finding.id) if finding.phase == "code" and finding.status == "open" else None
+            status = ruling.status if ruling else ""
+            if status in ("open", "minor") and finding.file and finding.code_state == "changed":
+                finding = citing.anchored_anew(finding, self.work.source(finding.file), self.masker)
+            if status == "open":
                 sightings[finding.id] = sighting_of(finding, change.whole, shown, approvals)
-            elif is_ruled_on and outcome.rulings[finding.id].status == "fixed":
+            elif status in ("fixed", "minor"):
                 fixes[finding.id] = fix_of(ledger.findings[finding.key].sightings, change.whole, covering)
             findings.append(finding)
         cited = {finding.file for finding in outcome.raised if finding.file}

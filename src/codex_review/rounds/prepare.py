@@ -14,7 +14,6 @@ from codex_review.findings import recall
 from codex_review.findings.locate import located
 from codex_review.findings.plans import blockers_of_plan
 from codex_review.findings.rulings import Stamp
-from codex_review.lab.stock import stock_of
 from codex_review.model import counters
 from codex_review.model.change import Names
 from codex_review.model.finding import Finding
@@ -55,24 +54,32 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         masker.is_denied = denials.covers
         masker.recall(cycle.masked_places())
         saved = directory / f"{pending.attempt}.diff"
-        work = code = CodeWork(objects, change.snapshot, change.reviewed, masker, saved, change.approved_files)
+        work = code = CodeWork(
+            objects, change.snapshot, change.reviewed, masker, saved, change.approved_files, change.whole
+        )
         # Only now does the masker know the secrets in the change.
         request = _masked(request, masker)
         unseen = [path for path in code.denied if denials.stays_uncovered(path)]
         change = replace(change, reviewed=code.reviewed).without(unseen)
         pending = replace(pending, change=change.reviewed, notices=change.notices)
         base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
-        stock = stock_of(objects, objects.tree(change.whole.point), change.whole.changes.values())
-        stock.hidden = [stock.root / path for path in {*filter(denials.covers, change.whole.changes), *code.secret}]
+        point = _published(branch, config, request, base)
+        stock = published.stocked(
+            branch, change.whole.point, change.whole.changes.values(), change.coverage.head, point, masker
+        )
+        stock.hidden += [stock.root / path for path in code.secret]
     else:
         masker.is_denied = DenyRules(branch.blobs, [], configured).covers
         request = _masked(request, masker)
         work = PlanWork(request.text, objects, masker, directory / pending.request_file)
         base, changed = published.base_commit(branch, config), mentioned_paths(request.text.text)
         # A plan has no change, so both sides of its lab are HEAD.
-        stock = stock_of(objects, objects.tree(branch.git.commit("HEAD")), [])
-    config = request.applied_to(published.config_at(store, branch, base, config), reviewers[0])
-    rules = with_texts(project_rules(branch.git, objects.tree(base), changed), masker.mask)
+        stock = published.stocked(branch, branch.git.commit("HEAD") or "", [], None, base, masker)
+    as_written, config = config, request.applied_to(published.config_at(store, branch, base, config), reviewers[0])
+    if change and as_written.check != config.check:
+        notice = "CODEX_CHECK counts as the base has it. Your edit to it applies once that is merged."
+        pending = replace(pending, notices=[*pending.notices, notice])
+    rules = with_texts(project_rules(objects, objects.tree(base), changed), masker.mask)
     pending = replace(
         pending,
         subject=work.digest,
@@ -96,7 +103,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         done.phase: done for done in cycle.rounds if session.briefed and done.session == session.id and not done.stored
     }
     previous, plan = last.get(request.phase), cycle.approved_plan
-    told = (brief.task.text, brief.plan and brief.plan.text, brief.guide, brief.calibrated, rules.files)
+    told = (brief.task.text, brief.plan and brief.plan.text, brief.guide, brief.calibrated, rules.files, config.check)
     settings = (config.session_id, config.model, config.claude_model, config.effort, config.fast_mode, config.yolo)
     asked = (request.phase, request.text.digest, work.digest, work.cache_key(), reviewers, wants_depth)
     spec = Spec(
@@ -111,7 +118,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         known_sandbox=previous.sandbox if previous else None,
         session_has_plan=plan is not None and "plan" in last and last["plan"].subject == plan.digest,
         stock=stock,
-        files=work.files(),
+        files=work.files() | rules.saved_files(),
         findings=findings,
         deep=wants_depth and is_first,
         key=digest_of(ascii((asked, told, settings))),
@@ -121,6 +128,14 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         author_session=store.author_session,
     )
     return spec, Examiner(pending, work, change, objects, masker)
+
+
+def _published(branch: Branch, config: Config, request: Request, base: str) -> str:
+    """The base of a single commit is its parent, which may be unpublished work."""
+    if not request.choice.commit:
+        return base
+    point = published.base_commit(branch, config)
+    return base if base and point and branch.git.is_ancestor(base, point) else point
 
 
 def _findings(
@@ -134,7 +149,7 @@ def _findings(
         carried = recall.of_earlier_single_reviews(ledger, cycle.about, pending.subject, change.whole, is_narrowed)
     else:
         carried = change.coverage.blockers
-    findings = recall.with_carried(cycle.findings, carried, Stamp(cycle.id, pending.number, now()))
+    findings = recall.with_carried(cycle.findings, carried, Stamp(cycle.id, pending.number, now()), cycle.once)
     if change:
         findings = [replace(each, located_in=pending.number) for each in located(findings, change.coverage.tree)]
     return [replace(finding, calibrated=calibrated) for finding in findings]
@@ -179,6 +194,7 @@ def _brief(directory: Path, cycle: Cycle, config: Config, request: Request, pend
         guide=config.plan_guide if request.phase == "plan" else config.code_guide,
         calibrated=config.calibrated,
         rules=rules,
+        directory=directory,
     )
     note = directory / note_file(request.phase, pending.iteration - 1)
     if not cycle.last_round(request.phase) and (inherited := read_text(note)):

@@ -1,9 +1,13 @@
-"""Running a round's proofs, each script once."""
+"""Running a round's proofs: on the change, on the base, and with the finding's edits. Each run is made once."""
+
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from codex_review.lab.lab import Lab
-from codex_review.model.finding import Finding, Phase
+from codex_review.lab.stock import Side
+from codex_review.lab.trial import not_run
+from codex_review.model.finding import Edit, Finding, Phase
 from codex_review.model.proof import Reproduction, Run
 from codex_review.sandbox.workspace import Workspace
 
@@ -13,13 +17,21 @@ class Prover:
         self._lab = lab
         self._workspace = workspace
         self._phase = phase
-        self._results: dict[tuple[str, bool], Reproduction] = {}
+        self._results: dict[tuple[str, Side, tuple[Edit, ...]], tuple[Run, list[Edit]]] = {}
 
     def proved(self, finding: Finding, script: str | None) -> Finding:
-        """With its proof run on the change, and on the base too if it fails there. `script` is not masked."""
+        """It keeps its edits only if they applied. `script` is not masked."""
+        suggested, finding = finding.edits, replace(finding, edits=[])
         if not (script and script.strip()):
             return finding
-        finding = replace(finding, reproduction=self._run(script, on_base=True), proof_masked=finding.proof != script)
+        runs = Reproduction(self._run(script, "change")[0])
+        if runs.change.outcome == "failed":
+            runs = replace(runs, base=self._run(script, "base")[0])
+        if runs.change.outcome == "failed" and suggested:
+            edited, applied = self._run(script, "change", suggested)
+            runs = replace(runs, edited=edited)
+            finding = replace(finding, edits=[] if edited.outcome == "not run" else applied)
+        finding = replace(finding, reproduction=runs, proof_masked=finding.proof != script)
         if finding.pre_existing and finding.is_a_regression:
             return replace(finding, pre_existing=False, not_pre_existing="its proof passes on the base")
         return finding
@@ -27,14 +39,13 @@ class Prover:
     def proved_again(self, finding: Finding) -> Finding:
         if not (finding.proof and finding.is_rerunnable):
             return finding
-        return replace(finding, rerun=self._run(finding.proof, on_base=False).change)
+        return replace(finding, rerun=self._run(finding.proof, "change")[0])
 
-    def _run(self, script: str, on_base: bool) -> Reproduction:
+    def _run(self, script: str, side: Side, edits: Sequence[Edit] = ()) -> tuple[Run, list[Edit]]:
         if self._phase == "plan":
-            return Reproduction(Run("not run", obstacle="a plan has no code to run"))
-        if (script, on_base) not in self._results:
-            sandbox = self._workspace.sandbox
-            assert sandbox
+            return not_run("a plan has no code to run"), []
+        key = script, side, tuple(edits)
+        if key not in self._results:
             self._workspace.activity("running a proof")
-            self._results[script, on_base] = self._lab.prove(script, sandbox, self._workspace, on_base)
-        return self._results[script, on_base]
+            self._results[key] = self._lab.prove(script, self._workspace, side, edits)
+        return self._results[key]

@@ -11,7 +11,7 @@ from codex_review.findings.standing import Standing, by_standing
 from codex_review.model import counters
 from codex_review.model.action import Action, after_once, next_action
 from codex_review.model.finding import Finding, Phase, Severity, by_severity
-from codex_review.model.record import Cycle, Round, note_file
+from codex_review.model.record import Cycle, Round, note_file, script_file
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -35,6 +35,8 @@ class Result(Struct, frozen=True, kw_only=True):
     spent: list[Round] = []
     blockers: list[Finding] = []
     note: Path | None = None
+    # Where each finding's proof is saved, by its id.
+    scripts: dict[str, Path] = {}
     # When it came about, in nanoseconds.
     order: int = 0
 
@@ -77,6 +79,7 @@ def reviewed(cycle: Cycle, directory: Path) -> Result:
         settled=[finding for finding in closed if finding.history[-1].round == done.number],
         by_waiver=(done.verdict, status) == ("CHANGES_REQUESTED", "APPROVED"),
         note=directory / note_file(done.phase, done.iteration),
+        scripts={finding.id: directory / script_file(finding) for finding in shown if finding.proof},
         order=max(done.order, cycle.verdict.order if cycle.verdict else 0),
     )
 

@@ -29,7 +29,7 @@ from codex_review.store.branch import Store
 from codex_review.store.lock import Hold
 from codex_review.store.mirror import remove_verdict
 from codex_review.store.paths import OBJECTS
-from codex_review.text import as_sentence
+from codex_review.text import as_sentence, unix_lines
 
 
 def run_round(
@@ -116,6 +116,10 @@ def _commit(store: Store, cycle: Cycle, observer: Observer) -> Result:
         older = files.free_stem(note.parent, f"{note.stem}.earlier", ".md")
         files.rename(note, note.with_name(f"{older}.md"))
     files.replace(note, observer.describe(reviewed))
+    for finding in cycle.findings:
+        if script := reviewed.scripts.get(finding.id):
+            script.parent.mkdir(exist_ok=True)
+            files.replace(script, f"{unix_lines(finding.proof or '').strip()}\n")
     ledger.save(store, cycle)
     return reviewed
 

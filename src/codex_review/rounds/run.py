@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from codex_review.errors import ReviewError, explain
 from codex_review.model.finding import Finding
+from codex_review.model.proof import Mark, ProjectCheck
 from codex_review.model.session import Session, Tokens
 from codex_review.prompts import compose, listing
 from codex_review.prompts.answer import Answer, Claim, Expected, Ruling
 from codex_review.rounds.conversation import Conversation, Objection
 from codex_review.rounds.deep import Passes
+from codex_review.rounds.project_check import run_check
 from codex_review.rounds.proofs import Prover
 from codex_review.rounds.runner import Runner
 from codex_review.rounds.spec import Failed, Outcome, Spec
@@ -40,6 +42,7 @@ class _Attempt:
         self._shown = spec.update or spec.whole
         self._conversation: Conversation | None = None
         self._passes = Passes(spec, runner) if spec.deep else None
+        self._check: ProjectCheck | None = None
 
     def run(self, tell: Callable[[str], None]) -> Outcome:
         spec, runner, pending = self._spec, self._runner, self._spec.pending
@@ -52,16 +55,19 @@ class _Attempt:
             files.replace(self._directory / name, content)
         workspace = runner.workspace(log)
         runner.lab.stock(spec.stock, runner.sandbox().hidden)
+        if spec.config.check and pending.phase == "code":
+            tell(f"Running the project's check: {runner.masker.mask(spec.config.check)}")
+            self._check = run_check(spec.config.check, spec.stock, runner.lab, workspace, runner.paths.checks)
         if self._passes:
             names = ", ".join(f"{planned.name} ({planned.reviewer})" for planned in self._passes.planned)
             tell(f"Deep review: {len(self._passes.planned)} passes in parallel, then one merge. Passes: {names}")
-            self._passes.run()
+            self._passes.run(self._check)
             self._save_request()
         prover = Prover(runner.lab, workspace, pending.phase)
         findings = []
         for finding in spec.findings:
             is_open_on_code = finding.status == "open" and finding.phase == pending.phase == "code"
-            findings.append(prover.proved_again(finding) if is_open_on_code else finding)
+            findings.append(prover.proved_again(finding) if is_open_on_code and not finding.is_demoted else finding)
         self._conversation = Conversation(runner.reviewer(pending.reviewer), replace(spec.session), workspace)
         answer = self._conversation.review(
             lambda session: self._messages(session, findings),
@@ -95,7 +101,9 @@ class _Attempt:
         if not is_known:
             self._shown = spec.whole
         candidates = self._passes.for_merging() if self._passes else ""
-        return compose.round_messages(spec.brief, audience, self._shown.parts, findings, candidates)
+        return compose.round_messages(
+            replace(spec.brief, check=self._check), audience, self._shown.parts, findings, candidates
+        )
 
     def _expected(self, findings: list[Finding]) -> Expected:
         blockers = [finding for finding in findings if self._blocks(finding)]
@@ -117,7 +125,7 @@ class _Attempt:
         for claim in answer.findings:
             if claim.proof and claim.repeats not in unsettled:
                 finding = self._checked(claim, prover)
-                if self._blocks(finding) and finding.reproduction and finding.reproduction.change.outcome == "passed":
+                if self._blocks(finding) and finding.proof_mark is Mark.NOT_REPRODUCED:
                     claims.append(claim)
                     passed.append(finding)
         return Objection(listing.unreproduced(passed), claims) if passed else None
@@ -144,6 +152,7 @@ class _Attempt:
             model=conversation.model,
             session=conversation.session.id,
             sandbox=runner.sandbox().description,
+            check=self._check,
             summary=answer.summary,
             ran=answer.ran,
             unverified=answer.unverified,

@@ -26,7 +26,7 @@ class Runner:
         self.masker = Masker(paths.location.root)
         # No reviewer can write here, and it is removed with the lab.
         self.private = scratch_directory(paths)
-        self.lab = Lab(paths.location, self.private, config.proof_timeout)
+        self.lab = Lab(paths.location, self.private, config)
         self.hold = hold
         self._config = config
         self._first = reviewers[0]
@@ -43,6 +43,7 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self._probing.join()
+        self.lab.close()
 
     def reviewer(self, name: str) -> Reviewer:
         self._probing.join()

@@ -35,8 +35,8 @@ def find_access(
     used = {path for path in _used_in(closed, workspace.root) if not is_within(path, granted)}
     usable = granted | used
 
-    hidden = {part for folder in closed for part in _around(folder, usable)}
-    hidden.update(part for checkout in checkouts for path in hidden_paths(checkout) for part in _around(path, needed))
+    hidden = {part for folder in closed for part in around(folder, usable)}
+    hidden.update(part for checkout in checkouts for path in hidden_paths(checkout) for part in around(path, needed))
     hidden.update(_secrets_in([*opened, *filterfalse(_is_an_installation, used)]))
     hidden.update(_denied([*checkouts, *filter(_can_be_searched, opened)], settings, needed))
     cycle = workspace.cycle_directory.resolve()
@@ -52,12 +52,17 @@ def _claudes_denials(root: Path) -> Iterator[claude_settings.Denial]:
     return claude_settings.denials(root, claude_settings.configured_folders(root))
 
 
-def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
-    paths = [*programs, Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
-    paths += [workspace.root, workspace.cycle_directory, workspace.scratch, workspace.shared_folder]
-    if here := location.find(workspace.root):
+def own_files(root: Path) -> set[Path]:
+    """This program, and what it and git keep for the repository."""
+    paths = [Path(sys.prefix), Path(sys.base_prefix), *map(Path, codex_review.__path__)]
+    if here := location.find(root):
         paths += [here.common_dir, *links.borrowed_objects(here.common_dir / "objects"), Paths(here).root]
     return {path.resolve() for path in paths}
+
+
+def _needed(workspace: Workspace, programs: Sequence[Path]) -> set[Path]:
+    paths = [*programs, workspace.root, workspace.cycle_directory, workspace.shared_folder, *workspace.writable]
+    return {path.resolve() for path in paths} | own_files(workspace.root)
 
 
 def _used_in(folders: set[Path], root: Path) -> set[Path]:
@@ -91,17 +96,17 @@ def _denied(projects: Sequence[Path], settings: UserSettings, needed: set[Path])
         exceptions = [set(denial.allowed) for denial in denials if denial.pattern == path]
         # An exception holds only if every file that has this rule makes it.
         allowed = set.intersection(*exceptions) if exceptions else set()
-        yield from _around(Path(os.path.realpath(path)), needed | allowed)
+        yield from around(Path(os.path.realpath(path)), needed | allowed)
 
 
-def _around(path: Path, needed: set[Path]) -> Iterator[Path]:
+def around(path: Path, needed: set[Path]) -> Iterator[Path]:
     """The path itself, or, if something needed lies in it, everything else in it."""
     if path in needed:
         return
     if any(each.is_relative_to(path) for each in needed):
         for entry in entries(path):
             if not entry.is_symlink():
-                yield from _around(Path(entry.path), needed)
+                yield from around(Path(entry.path), needed)
     elif os.path.isfile(path) or os.path.isdir(path):
         yield path
 

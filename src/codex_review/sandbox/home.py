@@ -88,7 +88,11 @@ def tool_paths(home: Path, here: Location | None) -> Iterator[Path]:
 def looked_up_from(folder: Path) -> Iterator[Path]:
     """Tools look for these in every folder above their own, and stop at one that they cannot read."""
     for parent in folder.parents:
-        yield from (Path(entry.path) for entry in entries(parent) if re.fullmatch(_LOOKED_UP, entry.name))
+        yield from filter(is_looked_up, (Path(entry.path) for entry in entries(parent)))
+
+
+def is_looked_up(path: Path) -> bool:
+    return re.fullmatch(_LOOKED_UP, path.name) is not None
 
 
 def installation_of(programs: Path) -> Iterator[Path]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codex_review import globs, platforms
 from codex_review.errors import ReviewError
@@ -18,6 +19,7 @@ from codex_review.sandbox.process import Process
 from codex_review.sandbox.settings.codex import UserSettings
 from codex_review.sandbox.workspace import Workspace
 from codex_review.secrets.environment import credential_names
+from codex_review.secrets.places import outermost
 from codex_review.text import as_sentence, one_line
 
 BUILT_IN = ":read-only"
@@ -65,6 +67,9 @@ class CodexSandbox(Struct):
             return _no_sandbox(self.obstacle)
         return None
 
+    def hiding(self, paths: Sequence[Path]) -> "CodexSandbox":
+        return replace(self, hidden=outermost([*self.hidden, *paths]))
+
     def options(self, workspace: Workspace) -> list[str]:
         """What confines the commands of any Codex that is started with it."""
         settings = {"shell_environment_policy": self._environment_policy(workspace)}
@@ -105,7 +110,7 @@ class CodexSandbox(Struct):
         private_folder(workspace).mkdir(parents=True, exist_ok=True)
         access = dict.fromkeys(self.readable, "read") | dict.fromkeys([*self.hidden, private_folder(workspace)], "deny")
         if self.kind != "read-only":
-            access[workspace.scratch] = "write"
+            access |= dict.fromkeys(workspace.writable, "write")
             access[support_folder(workspace)] = "read"
         profile: dict[str, object] = {"extends": BUILT_IN, "filesystem": _entries(access)}
         if self.readable:

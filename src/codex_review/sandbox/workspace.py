@@ -18,7 +18,7 @@ class Workspace(Struct):
     """Where a reviewer works, and who hears about it."""
 
     root: Path
-    # The one writable directory. It exists, and lies outside the repository.
+    # The writable directory. It exists, and lies outside the repository.
     scratch: Path
     # The cycle's directory, which holds the texts and diffs that a prompt points to.
     cycle_directory: Path
@@ -36,6 +36,12 @@ class Workspace(Struct):
     known_secrets: Callable[[], frozenset[str]] = frozenset
     # The files of the change that are not shown. The sandbox knows only those that the working tree has.
     withheld: Callable[[], Sequence[Path]] = list
+    # Where compilers keep their caches from round to round.
+    builds: Path | None = None
+
+    @property
+    def writable(self) -> list[Path]:
+        return [self.scratch, self.builds] if self.builds else [self.scratch]
 
     @property
     def shared_folder(self) -> Path:
@@ -72,6 +78,9 @@ class Sandbox(Protocol):
     @property
     def fault(self) -> ReviewError | None:
         """The obstacle, with its fix."""
+
+    def hiding(self, paths: Sequence[Path]) -> "Sandbox":
+        """The same, with these hidden too."""
 
     def command(self, argv: Sequence[str], cwd: Path, workspace: Workspace) -> list[str]:
         """The command line that runs `argv` in the sandbox."""

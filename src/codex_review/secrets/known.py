@@ -28,7 +28,7 @@ def values_in_environment(environ: Mapping[str, str]) -> frozenset[str]:
             values.update(_detected(value))
             if has_credential_name(name, value):
                 values.update(_whole(value))
-    return _with_encodings(values)
+    return with_encodings(values)
 
 
 @cache
@@ -45,13 +45,13 @@ def values_in_repository(root: Path) -> frozenset[str]:
         config = text_of(read_start(location.common_dir / "config"))
         if "@" in config or "extraheader" in config.lower():
             values.update(_detected(config))
-    return _with_encodings(values)
+    return with_encodings(values)
 
 
 def values_to_remember(values: Iterable[str]) -> frozenset[str]:
     """Of those masked in a file. A short word may be a test's password, and turns up everywhere."""
     lines = (line for value in values for line in _whole(value))
-    return _with_encodings({line for line in lines if len(line) >= 12 or (len(line) >= 8 and not line.isalpha())})
+    return with_encodings({line for line in lines if len(line) >= 12 or (len(line) >= 8 and not line.isalpha())})
 
 
 def known_spans(text: str, path: str, values: frozenset[str]) -> Iterator[Span]:
@@ -140,7 +140,7 @@ def _whole(value: str) -> Iterator[str]:
             yield line
 
 
-def _with_encodings(values: set[str]) -> frozenset[str]:
+def with_encodings(values: set[str]) -> frozenset[str]:
     encoded = set(values)
     for value in values:
         data = value.encode(errors="replace")

@@ -26,6 +26,7 @@ class Paths:
         self.once = once
         self.ledger = location.common_dir / "codex-review" / "ledger.json"
         self.approved_objects = self.ledger.with_name(OBJECTS)
+        self.checks = self.ledger.with_name("checks")
         self._slug = self.branch.replace("/", "-")
         shortened = folder_name(self._slug).encode()[:_NAME_BYTES].decode(errors="ignore")
         # Claude Code refuses to read a path with a digit after a tilde, which could be a Windows short name.

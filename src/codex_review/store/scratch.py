@@ -28,7 +28,7 @@ def scratch_directory(paths: Paths) -> Path:
         directory = parent / _name(paths)
         with suppress(OSError):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if _is_private(parent):
+            if is_private(parent):
                 directory.mkdir(mode=0o700, exist_ok=True)
                 (directory / _OWNER).write_bytes(os.fsencode(paths.run / "lock"))
                 return directory
@@ -41,7 +41,7 @@ def scratch_directory(paths: Paths) -> Path:
 def clear(paths: Paths) -> None:
     """Remove this branch's directory, and any that a killed command left. What resists is left for the next call."""
     for parent in _parents(paths):
-        if not _is_private(parent):
+        if not is_private(parent):
             continue
         for directory in parent.iterdir():
             with suppress(OSError):
@@ -97,7 +97,7 @@ def _parents(paths: Paths) -> Iterator[Path]:
             yield place
 
 
-def _is_private(directory: Path) -> bool:
+def is_private(directory: Path) -> bool:
     """In a shared temporary directory, another user may have taken the name first."""
     try:
         info = directory.lstat()

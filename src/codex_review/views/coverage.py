@@ -6,7 +6,7 @@ from codex_review.commands.check import Checked
 from codex_review.model import commands
 from codex_review.text import count, file_name, one_line
 from codex_review.views import next_step, wording
-from codex_review.views.data import Data, finding_data, pick, scope_data
+from codex_review.views.data import Data, check_data, finding_data, pick, scope_data
 
 _MOST_LISTED = 25
 _MOST_IGNORED = 5
@@ -75,6 +75,7 @@ def approvals_data(found: Coverage) -> list[Data]:
 def _approval_data(credit: Credit) -> Data:
     return pick(credit.approval, "kind", "task", "at", "reviewer", "model", "sandbox", "reason") | {
         "weaker": bool(wording.weakness(credit.approval.sandbox)),
+        "check": check_data(credit.approval.check),
         "scope": scope_data(credit.approval.change),
         "waivers": [finding_data(finding) for finding in credit.caveats if finding.status == "waived"],
         "open": [finding_data(finding) for finding in credit.caveats if finding.status == "open"],

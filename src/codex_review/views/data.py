@@ -3,6 +3,7 @@
 from codex_review.findings.standing import Standing
 from codex_review.model.change import ReviewedChange
 from codex_review.model.finding import Event, Finding
+from codex_review.model.proof import ProjectCheck
 from codex_review.model.record import Round
 from codex_review.rounds.result import Result
 from codex_review.views import next_step, note
@@ -23,12 +24,18 @@ def pick(source: object, *names: str) -> Data:
 def finding_data(finding: Finding) -> Data:
     run = finding.first_run
     ran = pick(run, "exit_code", "output") if run and run.outcome != "not run" else None
-    runs = finding.reproduction and pick(finding.reproduction, "change", "base")
+    runs = finding.reproduction and pick(finding.reproduction, "change", "base", "edited")
     return pick(
         finding,
         *("id", "key", "phase", "severity", "status", "pre_existing", "late", "title", "file", "line", "place"),
-        *("code", "scenario", "fix", "rule", "proof", "rerun", "repeats", "code_state"),
-    ) | {"reproduction": runs, "ran": ran, "history": [_event_data(event) for event in finding.history]}
+        *("code", "scenario", "fix", "rule", "proof", "edits", "rerun", "repeats", "code_state"),
+    ) | {
+        "confirmed": finding.is_confirmed,
+        "tested_fix": finding.has_tested_fix,
+        "reproduction": runs,
+        "ran": ran,
+        "history": [_event_data(event) for event in finding.history],
+    }
 
 
 def _event_data(event: Event) -> Data:
@@ -44,13 +51,17 @@ def scope_data(change: ReviewedChange) -> Data:
     )
 
 
+def check_data(check: ProjectCheck | None) -> Data | None:
+    return {"command": check.command} | pick(check.runs, "change", "base") if check else None
+
+
 def round_data(done: Round) -> Data:
     return pick(
         done,
         *("number", "phase", "iteration", "verdict", "summary", "blockers", "reviewer", "model", "sandbox", "stored"),
         *("at", "seconds", "tokens", "ran", "unverified", "question", "rules", "rules_left_out", "notices"),
         *("passes", "candidates"),
-    ) | {"scope": done.change and scope_data(done.change)}
+    ) | {"scope": done.change and scope_data(done.change), "check": check_data(done.check)}
 
 
 def result_data(result: Result) -> Data:

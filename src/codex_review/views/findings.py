@@ -19,7 +19,9 @@ def findings_lines(rows: Sequence[Row], waived: bool) -> list[str]:
         lines += [wording.in_brief(row.finding) + _standing(row), f"  From: {_origin(row)}"]
         details = wording.details(row.finding)
         lines += [
-            f"  {label}: {one_line(details[label])}" for label in ("Waived", "Scenario", "Fix") if label in details
+            f"  {label}: {one_line(details[label])}"
+            for label in ("Waived", "What is left", "Scenario", "Fix")
+            if label in details
         ]
     if waived:
         return [*lines, "To take a waiver back:", "  codex-review waive ID --undo"]

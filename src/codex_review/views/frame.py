@@ -22,7 +22,7 @@ def frame(result: Result, failing: bool) -> str:
         return "\n".join([*head, _fitted(message(result), room), *tail])
     summary = _fitted(wording.quoted(result.round.summary), room // 8)
     opening = [_fitted("\n".join(note.facts(result)), room // 4), "", summary]
-    if remarks := wording.remarks(result.round):
+    if remarks := note.remarks(result):
         opening.append(_fitted("\n".join(remarks), room // 6))
     sections = _sections(result, room - _size(opening) - 1000, summary != wording.quoted(result.round.summary))
     return "\n".join([*head, *opening, *sections, "", *tail])
@@ -53,11 +53,13 @@ def _sections(result: Result, room: int, shortened: bool) -> list[str]:
             room -= _size([brief])
             shown.append(brief)
         for position, finding in enumerate(findings[: len(shown)]):
-            full = wording.in_full(finding, 1500)
+            parts = wording.essentials(finding, result.scripts.get(finding.id))
+            full = wording.with_details(finding, parts, 1500)
             if (extra := _size([full]) - _size([shown[position]])) <= room:
                 room -= extra
                 shown[position] = full
-            shortened |= shown[position] != wording.in_full(finding)
+            shortened |= shown[position] != wording.with_details(finding, parts)
+            shortened |= bool(finding.scenario) and "Scenario" not in parts and not finding.is_demoted
         if left := len(findings) - len(shown):
             shown.append(f"({left:,} more in the note)")
         lines += ["", f"## {wording.STANDINGS[standing]}", *(shown or ["None."])]

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from codex_review.commands.reporting import Report
 from codex_review.findings.standing import Standing
 from codex_review.text import count, printable
-from codex_review.views import diff, layout, summary, wording
+from codex_review.views import diff, layout, proofs, summary, wording
 from codex_review.views.prose import inline, prose
 
 
@@ -35,6 +35,7 @@ def html(report: Report) -> str:
         "Standing": Standing,
         "diff": diff,
         "layout": layout,
+        "proofs": proofs,
         "wording": wording,
         "summary": summary,
     }

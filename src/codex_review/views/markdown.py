@@ -9,7 +9,7 @@ from codex_review.commands.reporting import Listed, Report
 from codex_review.commands.tasks import Task
 from codex_review.findings.standing import Standing
 from codex_review.text import clip, count, inert, one_line
-from codex_review.views import summary, wording
+from codex_review.views import proofs, summary, wording
 
 # GitHub takes 65,536 characters in a description, and the author needs some.
 _ROOM_BYTES = 55_000
@@ -133,10 +133,12 @@ def _finding(listed: Listed) -> Iterator[_Piece]:
         yield _Piece(_Rank.DISPUTE, heading, f"  - {wording.EVENTS[event.kind]}: {_lines(event.text, 1200)}")
     if finding.proof:
         blocks = ["<details><summary>Proof</summary>", _fenced(finding.proof, 3000)]
-        for label, run in wording.runs(finding):
+        for label, run in proofs.runs(finding):
             blocks.append(_text(label))
             if run.output.strip():
                 blocks.append(_fenced(run.output, 1000))
+        if fix := proofs.tested_fix(finding):
+            blocks += ["The tested fix:", _fenced(fix, 3000)]
         text = "\n\n".join([*blocks, "</details>"]).replace("\n", "\n    ")
         yield _Piece(_Rank.PROOF, heading, f"  - {text}")
 

@@ -1,12 +1,14 @@
 """The next action in words: for an agent, and for a person at a terminal."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import gettempdir
 
 from codex_review.model import commands
 from codex_review.model.action import Action, Kind
-from codex_review.text import one_line
+from codex_review.model.finding import Finding
+from codex_review.text import one_line, some
 
 NO_LIMIT = 999
 _MOST_IDS = 10
@@ -86,6 +88,18 @@ def for_a_person(action: Action) -> str:
     return f"Answer the reviewer's question above. {words}" if action.question else words
 
 
+def after_repro(findings: Sequence[Finding], in_a_cycle: bool) -> str:
+    """`findings` have this run as their `rerun`."""
+    failing = [finding for finding in findings if finding.rerun and finding.rerun.outcome == "failed"]
+    if confirmed := [finding.id for finding in failing if not finding.is_unconfirmed]:
+        return f"Fix {some(confirmed)}, then run `{commands.REPRO}` again. If you disagree, say why in the next round."
+    review = f"answer each finding by id, and run: {commands.CODE}" if in_a_cycle else "have it reviewed again."
+    shown = [each for each in findings if each.rerun and each.rerun.outcome == "passed" and not each.proof_says_nothing]
+    if unknown := [finding.id for finding in findings if finding not in shown]:
+        return f"No proof settles {some(unknown)}, so check the code by reading. Then {review}"
+    return f"Only the reviewer closes a finding, so {review}"
+
+
 def _values(action: Action) -> dict[str, object]:
     first_id = action.findings[0] if action.findings else "ID"
     ids = ", ".join(action.findings[:_MOST_IDS])
@@ -114,6 +128,10 @@ def _values(action: Action) -> dict[str, object]:
     if action.findings:
         values["leftovers"] = f"Show the user {ids}, fix none unasked, and ask: now, a separate task, or never? "
     if action.has_proofs:
-        values["repro"] = f" `{commands.REPRO}` runs the proofs on your fix, and costs no round."
+        values["repro"] = f" `{commands.REPRO}` runs the proofs, and costs no round."
         values["repro_line"] = f" To run the proofs on your fix:\n  {commands.REPRO}\n"
+    if action.fixable:
+        command = f"{commands.FIX} {' '.join(action.fixable[:_MOST_IDS])}"
+        values["repro"] = f" Where you agree, `{command}` applies the tested fix.{values['repro']}"
+        values["repro_line"] = f" To apply the tested fix:\n  {command}\n{str(values['repro_line']).lstrip()}"
     return values

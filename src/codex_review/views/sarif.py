@@ -57,6 +57,8 @@ def _fingerprint(finding: Finding) -> str:
 def _result(listed: Listed, fingerprint: str, any_file: str) -> dict[str, object]:
     finding = listed.present
     text = f"{finding.title}\n\n{finding.scenario}\n\nFix: {finding.fix}"
+    if finding.is_demoted:
+        text = f"{finding.title}\n\nWhat is left: {finding.said('demoted')[-1]}"
     path, line = finding.file, finding.line
     if not path or not _is_in_a_file(finding, path):
         about = "the plan" if finding.phase == "plan" else "the change as a whole"

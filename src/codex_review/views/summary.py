@@ -8,7 +8,7 @@ from codex_review.model.finding import Event
 from codex_review.model.record import Round
 from codex_review.model.session import Tokens
 from codex_review.text import count, one_line, some
-from codex_review.views import coverage, wording
+from codex_review.views import coverage, proofs, wording
 
 _MOST_DIFFERENCES = 10
 _MOST_IN_A_TITLE = 2
@@ -111,6 +111,8 @@ def limits(report: Report) -> list[str]:
         if approval.kind == "accepted":
             lines.append(f"Accepted without review: {wording.files_of(approval)}. Reason: {one_line(approval.reason)}")
     lines += [f"Approved in {weaker}" for each in approvals if (weaker := wording.weakness(each.sandbox))]
+    failed = [each.check for each in approvals if each.check and each.check.runs.change.outcome != "passed"]
+    lines += [f"Approved although the check {proofs.check_outcome(check)}" for check in failed]
     if any(credit.older_base for credit in report.credits):
         lines.append(
             f"Approved on an older base: no reviewer has seen it on this one. {commands.CHECK} --exact refuses it."
@@ -130,7 +132,7 @@ def limits(report: Report) -> list[str]:
         lines += [one_line(each, 600) for each in done.notices] + wording.failed_passes(done)
         if done.question:
             lines.append(f"The reviewer asks: {one_line(done.question, 1000)}")
-    fixed = [each for each in report.findings if wording.is_fixed_over_its_proof(each.finding)]
+    fixed = [each for each in report.findings if proofs.is_fixed_over_its_proof(each.finding)]
     lines += [f"{each.name} is ruled fixed, but its proof still fails." for each in fixed]
     return list(dict.fromkeys(lines))
 
@@ -148,13 +150,19 @@ def stage_of(task: Task, event: Event) -> Stage | None:
 def checks(done: Round) -> list[str]:
     """What the reviewer had, and what it says that it did."""
     lines = [f"Sandbox: {done.sandbox}"] if done.sandbox else []
-    return lines + wording.rule_lines(done) + wording.remarks(done, most=100, limit=2000)
+    return [
+        *lines,
+        *wording.check_lines(done),
+        *wording.rule_lines(done),
+        *wording.ran_lines(done, 100, 2000),
+        *wording.remarks(done, 100, 2000),
+    ]
 
 
 def marks(listed: Listed) -> list[str]:
     found = wording.marks(listed.present, in_a_report=True)
     if listed.finding.phase == "plan":
         found.insert(0, "on the plan")
-    if listed.standing is Standing.BLOCKING and listed.finding.status == "fixed":
+    if listed.standing is Standing.BLOCKING and (listed.finding.status == "fixed" or listed.finding.is_demoted):
         found.append("its fix has been undone")
     return found

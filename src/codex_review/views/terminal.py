@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -47,13 +48,13 @@ def show_result(result: Result) -> None:
     else:
         console.print(Text("\n".join([*frame.header(result), *note.facts(result)]), "dim"))
         console.print(Padding(Text(inert(result.round.summary).strip()), (1, 0, 0, 2), expand=False))
-        for remark in wording.remarks(result.round):
+        for remark in note.remarks(result):
             console.print(Padding(Text(remark), (0, 0, 0, 2), expand=False))
     for standing, findings in result.sections.items():
         title = wording.STANDINGS[standing]
         console.print(Text.assemble((f"\n## {title}", "bold"), ("" if findings else "  none", "dim")))
         for finding in findings:
-            _show_finding(console, finding)
+            _show_finding(console, finding, result.scripts.get(finding.id))
     step = Text(f"\n{wrapped(f'Next: {inert(next_step.for_a_person(result.action))}')}")
     step.stylize("bold", 0, len("\nNext:"))
     console.print(step, soft_wrap=True)
@@ -61,7 +62,7 @@ def show_result(result: Result) -> None:
     console.print(Text(f"Status: {result.status}", _STATUS_STYLES.get(result.status, "bold red")), soft_wrap=True)
 
 
-def _show_finding(console: Console, finding: Finding) -> None:
+def _show_finding(console: Console, finding: Finding, script: Path | None) -> None:
     label = (f"\n{finding.id} {finding.severity} ", _SEVERITY_STYLES[finding.severity])
     console.print(Text.assemble(label, (one_line(finding.title), "bold")))
     tags = " ".join(f"[{mark}]" for mark in wording.marks(finding))
@@ -71,5 +72,9 @@ def _show_finding(console: Console, finding: Finding) -> None:
     for number, line in enumerate(code_lines, finding.line or 1):
         code = Text.assemble((f"  {number} │ ", "dim"), (inert(line).expandtabs(4), "magenta"))
         console.print(code, overflow="ellipsis", no_wrap=True)
-    for name, text in wording.details(finding).items():
-        console.print(Padding(Text.assemble((f"{name}: ", "dim"), inert(text)), (0, 0, 0, 2), expand=False))
+    for name, text in wording.essentials(finding, script).items():
+        row = Text.assemble((f"{name}: ", "dim"), inert(text))
+        if name == "Proof":  # A path must stay whole.
+            console.print(Text.assemble("  ", row), soft_wrap=True)
+        else:
+            console.print(Padding(row, (0, 0, 0, 2), expand=False))

@@ -1,16 +1,27 @@
 """How a finding, an approval and a round are put into words. All of it is plain text, which every view shares."""
 
+from pathlib import Path
+
 from codex_review.approvals.credits import Credit
 from codex_review.approvals.secret_files import SecretFile
 from codex_review.findings.standing import Standing
 from codex_review.model.approval import Approval
 from codex_review.model.change import Names, ReviewedChange
 from codex_review.model.finding import Event, Finding
-from codex_review.model.proof import Run
 from codex_review.model.record import Round
 from codex_review.model.sandbox import WITHOUT_A_LAB
 from codex_review.model.session import Tokens
 from codex_review.text import clip, count, file_name, inert, one_line, some
+from codex_review.views.proofs import (
+    check_outcome,
+    doubts,
+    is_fixed_over_its_proof,
+    last_line,
+    latest_run,
+    proof_mark,
+    rerun_mark,
+    tested_fix,
+)
 
 STANDINGS = {
     Standing.BLOCKING: "Blocking",
@@ -35,7 +46,6 @@ EVENTS = {
 }
 KINDS = {"approved": "Approved", "waived": "Approved by the user's waiver", "accepted": "Accepted without review"}
 
-_ON_THE_BASE = {"passed": "passes on the base", "failed": "fails on the base too"}
 _CODE_STATES = {"changed": "its code has changed", "gone": "its code is gone"}
 _MOST_LISTED = 12
 
@@ -50,36 +60,6 @@ def place(finding: Finding) -> str:
     return f"{name}:{finding.line}" if finding.line else name
 
 
-def proof_mark(finding: Finding) -> str:
-    """What came of its proof when it was raised."""
-    if finding.reviewers_run:
-        return f"ran (exit {finding.reviewers_run.exit_code})"
-    if finding.reproduction is None:
-        return ""
-    change, base = finding.reproduction.change, finding.reproduction.base
-    if change.outcome == "not run":
-        return _not_run("proof not run", change)
-    if change.outcome == "passed":
-        return "did not reproduce"
-    if base is None:
-        return "reproduced"
-    return f"reproduced; {_ON_THE_BASE.get(base.outcome) or _not_run('not run on the base', base)}"
-
-
-def rerun_mark(finding: Finding) -> str:
-    if finding.rerun is None:
-        return ""
-    if finding.rerun.outcome == "not run":
-        return _not_run("proof not run again", finding.rerun)
-    if finding.proof_says_nothing:
-        return "its proof passes, as it did before"
-    return "its proof passes now" if finding.rerun.outcome == "passed" else "its proof still fails"
-
-
-def is_fixed_over_its_proof(finding: Finding) -> bool:
-    return finding.status == "fixed" and finding.rerun is not None and finding.rerun.outcome == "failed"
-
-
 def marks(finding: Finding, in_a_report: bool = False) -> list[str]:
     repeats = f"repeats {finding.repeats}"
     if finding.repeats_waived:
@@ -89,8 +69,9 @@ def marks(finding: Finding, in_a_report: bool = False) -> list[str]:
         "place not found": finding.place == "not found",
         "line corrected": finding.place == "corrected" and not in_a_report,
         _CODE_STATES.get(finding.code_state, ""): is_unsettled and bool(finding.code or finding.code_state == "gone"),
-        proof_mark(finding): True,
-        rerun_mark(finding): True,
+        proof_mark(finding): not finding.is_demoted,
+        rerun_mark(finding): not finding.is_demoted,
+        f"was {finding.raised_as}": finding.is_demoted,
         f"not pre-existing: {finding.not_pre_existing}": bool(finding.not_pre_existing),
         "raised late on unchanged code": finding.late,
         "from an earlier review": finding.is_carried,
@@ -100,22 +81,31 @@ def marks(finding: Finding, in_a_report: bool = False) -> list[str]:
     return [mark for mark, applies in known.items() if mark and applies]
 
 
-def latest_run(finding: Finding) -> Run | None:
-    """The latest run of its proof that has something to show."""
-    return finding.rerun if finding.rerun and finding.rerun.outcome != "not run" else finding.first_run
-
-
 def details(finding: Finding) -> dict[str, str]:
-    upheld, run = finding.said("upheld"), latest_run(finding)
-    parts = {
-        "Waived": finding.ruling() if finding.status == "waived" else "",
-        "Scenario": finding.scenario,
-        "Rule": finding.rule or "",
-        "Fix": finding.fix,
-        "Proof": finding.proof or "",
-        "Output": run.output if run else "",
-        "Upheld": upheld[-1] if upheld and finding.status == "open" else "",
-    }
+    """All of it, for the note."""
+    run = latest_run(finding)
+    proof = {"Proof": finding.proof or "", "Output": run.output if run else "", "Tested fix": tested_fix(finding)}
+    return _described(finding, proof)
+
+
+def essentials(finding: Finding, script: Path | None) -> dict[str, str]:
+    """What it takes to act on it. `script` is where its proof is saved."""
+    run = latest_run(finding)
+    parts = _described(finding, {"Output": last_line(run) if run else "", "Proof": str(script or "")})
+    if finding.severity == "minor" and not finding.can_block:
+        return {label: text for label, text in parts.items() if label in ("Waived", "What is left", "Fix")}
+    return parts
+
+
+def _described(finding: Finding, proof: dict[str, str]) -> dict[str, str]:
+    parts = {"Waived": finding.ruling() if finding.status == "waived" else ""}
+    if finding.is_demoted:
+        parts["What is left"] = finding.said("demoted")[-1]
+    else:
+        upheld = finding.said("upheld")
+        parts |= {"Scenario": finding.scenario, "Rule": finding.rule or "", "Fix": finding.fix, **proof}
+        parts["Unconfirmed"] = doubts(finding)
+        parts["Upheld"] = upheld[-1] if upheld and finding.status == "open" else ""
     return {label: text.strip() for label, text in parts.items() if text.strip()}
 
 
@@ -135,7 +125,7 @@ def with_its_proof(finding: Finding) -> str:
 
 
 def as_a_blocker(finding: Finding) -> str:
-    return f"open blocker: {finding.id} {titled(finding)} [{finding.severity}]"
+    return f"open blocker: {finding.id} {titled(finding)} [{finding.raised_as}]"
 
 
 def as_a_caveat(finding: Finding) -> str:
@@ -155,8 +145,8 @@ def in_brief(finding: Finding) -> str:
     return f"- {named(finding, 300)}{tags}"
 
 
-def in_full(finding: Finding, limit: int = 1_000_000) -> str:
-    rows = [f"  {label}: {_indented(text, limit)}" for label, text in details(finding).items()]
+def with_details(finding: Finding, parts: dict[str, str], limit: int = 1_000_000) -> str:
+    rows = [f"  {label}: {_indented(text, limit)}" for label, text in parts.items()]
     return "\n".join([in_brief(finding), *rows])
 
 
@@ -166,20 +156,9 @@ def as_settled(finding: Finding, limit: int = 100_000) -> str:
         return f"{line}: {one_line(finding.ruling(), limit)}"
     assert finding.rerun
     output = one_line(finding.rerun.output[-limit:], limit)
-    line += f", but its proof still fails. Reason: {one_line(finding.ruling(), limit)}"
+    how = "has never passed" if finding.is_unconfirmed else "still fails"
+    line += f", but its proof {how}. Reason: {one_line(finding.ruling(), limit)}"
     return f"{line} Output: {output}" if output else line
-
-
-def runs(finding: Finding) -> list[tuple[str, Run]]:
-    """Each run of its proof, with what came of it."""
-    proof = finding.reproduction
-    known = {
-        "When the reviewer ran it": finding.reviewers_run,
-        "On the change": proof and proof.change,
-        "On the base": proof and proof.base,
-        "Run again later": finding.rerun,
-    }
-    return [(f"{where}: {_outcome(run)}", run) for where, run in known.items() if run]
 
 
 def event_text(event: Event) -> str:
@@ -320,10 +299,18 @@ def rule_lines(done: Round) -> list[str]:
     return _listed({"Project rules": done.rules, "Project rules left out": done.rules_left_out})
 
 
+def check_lines(done: Round) -> list[str]:
+    return [f"Check: {check_outcome(done.check)}"] if done.check else []
+
+
+def ran_lines(done: Round, most: int = 1000, limit: int = 100_000) -> list[str]:
+    """In the reviewer's words."""
+    return [f"Ran: {one_line(line, limit)}" for line in done.ran[:most]]
+
+
 def remarks(done: Round, most: int = _MOST_LISTED, limit: int = 300) -> list[str]:
-    """What the reviewer says that it ran, what it could not verify, and what it asks."""
-    lines = [f"Ran: {one_line(each, limit)}" for each in done.ran[:most]]
-    lines += [f"Not verified: {one_line(each, limit)}" for each in done.unverified[:most]]
+    """What the reviewer could not verify, and what it asks."""
+    lines = [f"Not verified: {one_line(each, limit)}" for each in done.unverified[:most]]
     if done.question:
         lines.append(f"Question for the user: {one_line(done.question, max(limit, 1000))}")
     return lines
@@ -393,20 +380,12 @@ def _qualifiers(credit: Credit) -> list[str]:
     qualifiers = ["on an older base"] if credit.older_base else []
     if weaker := weakness(credit.approval.sandbox):
         qualifiers.append(f"in {weaker}")
+    if check := credit.approval.check:
+        qualifiers.append(f"with the check {check_outcome(check)}")
     tasks = dict.fromkeys(f"'{one_line(approval.task, 80)}'" for approval in credit.includes)
     if tasks:
         qualifiers.append(f"with the earlier work of {some(list(tasks))}")
     return qualifiers
-
-
-def _outcome(run: Run) -> str:
-    if run.outcome == "not run":
-        return f"not run, because {one_line(run.obstacle, 160)}"
-    return f"{run.outcome} (exit {run.exit_code})"
-
-
-def _not_run(what: str, run: Run) -> str:
-    return f"{what}: {one_line(run.obstacle, 160)}"
 
 
 def _indented(text: str, limit: int) -> str:

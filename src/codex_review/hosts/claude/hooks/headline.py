@@ -9,7 +9,8 @@ from codex_review.model.finding import Finding
 from codex_review.rounds.result import Result
 from codex_review.store.branch import Store
 from codex_review.text import count, one_line
-from codex_review.views.wording import is_fixed_over_its_proof, weakness, with_its_proof
+from codex_review.views.proofs import check_outcome, is_fixed_over_its_proof
+from codex_review.views.wording import weakness, with_its_proof
 
 _MOST_FINDINGS = 3
 
@@ -28,6 +29,8 @@ def headline(store: Store, result: Result) -> str:
     line = f"{title} by {done.reviewer}: {result.status}.{_tally(result)}{_limit_of_approval(store, result)}"
     if weaker := weakness(done.sandbox):
         line += f" It was {weaker}."
+    if done.check and done.check.runs.change.outcome != "passed":
+        line += f" The check {check_outcome(done.check)}."
     if blockers := result.sections[Standing.BLOCKING]:
         return f"{line}\nBlocking: {_listed(blockers)}"
     return line

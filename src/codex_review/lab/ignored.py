@@ -1,0 +1,112 @@
+"""What a copy gets of the files that git ignores: dependencies, and what was generated, unless that may be stale."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from codex_review.folders import entries
+from codex_review.git.status import ignored_paths
+from codex_review.lab.dependencies import add_dependency_folder, add_link_trees, copy_link, is_dependency_folder
+from codex_review.lab.stock import Stock
+from codex_review.sandbox.access import is_within
+from codex_review.secrets.files import is_secret
+from codex_review.secrets.places import outermost
+
+MOST_FILES = 5_000
+MOST_BYTES = 100 * 1024 * 1024
+
+_BUILD_OUTPUT = re.compile(r"dist([-_].*)?|_?build|out|lib|es|esm|cjs|umd|bin|obj|target|compiled")
+# No program needs these. Tools keep their caches and settings under names with a dot.
+_NEEDLESS = re.compile(r"__pycache__|htmlcov|.*\.(log|pyc|tsbuildinfo)|\.(?!pnp\.|env|svelte-kit|nuxt).*")
+
+
+def is_build_output(path: Path) -> bool:
+    return _BUILD_OUTPUT.fullmatch(path.name) is not None
+
+
+def add_ignored(stock: Stock, copy: Path) -> list[str]:
+    """Returns the paths that were left out, other than the needless ones."""
+    ignored = Ignored(stock)
+    for source in [*ignored.dependencies, *ignored.generated]:
+        target = copy / source.relative_to(stock.root)
+        # Its folder may be a link on this side, which nothing is written through.
+        if (
+            os.path.lexists(target)
+            or target.parent.resolve() != target.parent
+            or any(map(Path.is_file, target.parents))
+        ):
+            continue
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if source in ignored.dependencies:
+            add_dependency_folder(source, target, stock.root, copy)
+        elif source.is_symlink():
+            copy_link(source.parent / os.readlink(source), target, stock.root, copy)
+        else:
+            shutil.copy2(source, target)
+    for source in ignored.left_out:
+        if source.name == "build":
+            add_link_trees(source, stock.root, copy)
+    return [path.relative_to(stock.root).as_posix() for path in ignored.left_out]
+
+
+class Ignored:
+    """The ignored paths of the working tree, sorted by what becomes of them."""
+
+    def __init__(self, stock: Stock) -> None:
+        self._hidden = set(stock.hidden)
+        changed = [stock.root / path for path in stock.changed]
+        self._changed_folders = {folder for path in changed for folder in path.parents}
+        self._changed_stems = set(map(_stem, changed))
+        self.dependencies: set[Path] = set()
+        # The files to copy, and the ignored paths that hold them.
+        self.generated: list[Path] = []
+        self.copied: set[Path] = set()
+        self.left_out: list[Path] = []
+        tops = outermost(stock.root / name for name in ignored_paths(stock.root))
+        self._take_what_fits({top: list(islice(self._files_in(top), MOST_FILES + 1)) for top in tops})
+
+    def _take_what_fits(self, groups: dict[Path, list[Path]]) -> None:
+        """Each whole or not at all, and the smallest first."""
+        sizes = {top: sum(file.lstat().st_size for file in files) for top, files in groups.items()}
+        room = MOST_BYTES
+        for top in sorted(groups, key=sizes.__getitem__):
+            if sizes[top] > room or len(self.generated) + len(groups[top]) > MOST_FILES:
+                self.left_out.append(top)
+                continue
+            room -= sizes[top]
+            for file in groups[top]:
+                if file.is_symlink() or (os.access(file, os.R_OK) and not is_secret(file)):
+                    self.generated.append(file)
+                    self.copied.add(top)
+                else:
+                    self.left_out.append(file)
+
+    def _files_in(self, path: Path) -> Iterator[Path]:
+        if is_within(path, self._hidden):
+            self.left_out.append(path)
+        elif is_dependency_folder(path):
+            self.dependencies.add(path)
+        elif _NEEDLESS.fullmatch(path.name):
+            return
+        elif self._may_be_stale(path) or os.path.lexists(path / ".git"):
+            self.left_out.append(path)
+        elif path.is_symlink() or path.is_file():
+            yield path
+        else:
+            for entry in entries(path):
+                yield from self._files_in(Path(entry.path))
+
+    def _may_be_stale(self, path: Path) -> bool:
+        """It was built from one version of the changed source, and would run that on both sides."""
+        if is_build_output(path) and path.parent in self._changed_folders:
+            return True
+        return _stem(path) in self._changed_stems and path.is_file()
+
+
+def _stem(path: Path) -> str:
+    """The same for `guard.ts` and `guard.js`, or for `fast.pyx` and `fast.cpython-311.so`."""
+    return posixpath.join(path.parent, path.name.partition(".")[0] or path.name)
