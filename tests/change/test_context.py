@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from codex_review.change import related
+from codex_review.change import related, search
 from codex_review.change.functions import FUNCTIONS_BYTES
 from codex_review.change.names import defined_on
 from testbed.replies import approve, finding, send_back
@@ -51,6 +51,14 @@ def test_a_changed_function_is_whole_and_its_neighbours_are_not(repo, rounds, na
         ("exports.sign = function (payload) {", "sign"),
         ("    public static List<String> names(int count) throws IOException {", "names"),
         ("pub(crate) fn decode<T>(bytes: &[u8]) -> T {", "decode"),
+        ("    public decimal Price(int cents)", "Price"),
+        ("    static Total price(int cents,", "price"),
+        ("price(struct cart *cart)", "price"),
+        ("  async price<T>(cart: T): Promise<T> {", "price"),
+        ("\tMaxItems int = 3", "MaxItems"),
+        ("const MaxItems int = 3", "MaxItems"),
+        ("    public static final int LIMIT = 3;", "LIMIT"),
+        ("    raise ValueError(cents)", ""),
         ("LIMIT: int = 3", "LIMIT"),
         ("\tif len(rest) > 0 {", ""),
         ("  } else if (ready(x)) {", ""),
@@ -67,18 +75,22 @@ def test_uses_and_helpers_are_masked_and_never_from_a_file_that_is_denied(repo):
         "pay.py": "def charge(cents):\n    return cents\n\n\ndef removed():\n    pass\n",
         "tax.py": f"def with_tax(cents):\n    login('{TOKEN}')\n    return cents * 2\n\n\nUNRELATED = 1\n",
         "shop.py": f"charge(1, '{TOKEN}')\nremoved()\n",
+        "pyproject.toml": "job = 'pay:removed'\n",
         "private.py": "charge(CLASSIFIED)\n",
-        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(private.py)"]}}),
+        "moved.py": "charge(CLASSIFIED, 2)\n",
+        ".claude/settings.json": json.dumps({"permissions": {"deny": ["Read(private.py)", "Read(moved.py)"]}}),
     }
     for name, text in files.items():
         repo.write(name, text)
     repo.commit()
     repo.init()
     repo.write("pay.py", "def charge(cents):\n    return with_tax(cents)\n")
+    repo.git("mv", "moved.py", "public.py")
     repo.code(send_back(finding()))
     prompt = repo.model.prompt
     assert "shop.py:1: charge(1, '[secret masked]')" in prompt
     assert "shop.py:2: removed()" in prompt
+    assert "pyproject.toml:1: " in prompt
     assert "login('[secret masked]')\n    return cents * 2\n</helpers" in prompt
     assert not any(text in prompt for text in (TOKEN, "CLASSIFIED", "UNRELATED"))
     repo.write("pay.py", "def charge(cents):\n    return with_tax(cents) + 1\n")
@@ -87,7 +99,7 @@ def test_uses_and_helpers_are_masked_and_never_from_a_file_that_is_denied(repo):
 
 
 def test_all_of_it_has_a_budget(repo, rounds, monkeypatch):
-    monkeypatch.setattr(related, "MOST_FILES", 50)
+    monkeypatch.setattr(search, "MOST_FILES", 50)
     for number in range(60):
         repo.write(f"pay/f{number}.py", f"def price{number}():\n{BODY}{FAR * 2}")
         repo.write(f"pay/use{number}.py", f"price{number}({'argument, ' * 12})\n" * 20)

@@ -1,5 +1,7 @@
 """The project's own check command."""
 
+import shutil
+
 from testbed.replies import approve, finding, http_error, send_back
 from tests.project import CHANGED
 
@@ -60,4 +62,25 @@ def test_a_tracked_command_is_the_bases(repo):
 def test_a_plan_has_none_and_one_that_hangs_is_not_said_to_pass(cycle):
     cycle.configure("CODEX_CHECK='sleep 600'\nCODEX_CHECK_TIMEOUT=1")
     assert "Check:" not in cycle.plan(approve()).out
-    assert "was not run to its end: it timed out after 1 s (CODEX_CHECK_TIMEOUT)" in cycle.approve_code().out
+    assert "was not run in full: it timed out after 1 s (CODEX_CHECK_TIMEOUT)" in cycle.approve_code().out
+
+
+def test_a_new_package_or_variable_gets_no_stored_outcome_or_answer(cycle):
+    cycle.configure("CODEX_CHECK='. node_modules/@s/t/index; test -n \"$DB\"'")
+    cycle.write(".gitignore", "node_modules\n")
+    cycle.write("node_modules/@s/t/index", "")
+    assert "` failed" in cycle.code(send_back(finding()), text="Same").out
+    cycle.env["DB"] = "test"
+    assert "` passed" in cycle.code(send_back(F1="open"), text="Same").out
+    shutil.rmtree(cycle.repo / "node_modules/@s/t")
+    cycle.write("node_modules/@s/t/index", "exit 1")
+    assert "` failed" in cycle.code(send_back(F1="open"), text="Same").out
+
+
+def test_a_pass_without_a_changed_file_says_so(repo):
+    repo.write(".env", "MODE=good\n")
+    repo.commit()
+    repo.init()
+    repo.write(".env", "MODE=bad\n")
+    repo.write("app.py", CHANGED)
+    assert "passed, but the copy lacks the new version of .env" in repo.approve_code(env={"CODEX_CHECK": "true"}).out

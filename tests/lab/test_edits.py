@@ -17,6 +17,7 @@ def root(tmp_path):
     Git(root).run("init", "--quiet")
     for name, content in {"a.py": TEXT, ".gitignore": b"built\n", ".env": b"A=1\n", "../outside": TEXT}.items():
         (root / name).write_bytes(content)
+    (root / "pod.yaml").write_text("env:\n  - name: DB_PASSWORD\n    value: Summer-2024x\n")
     (root / "link").symlink_to("../outside")
     (root / "up").symlink_to("..")
     return root
@@ -31,6 +32,7 @@ def root(tmp_path):
         (b"\xef\xbb\xbfa = 1\r\n", "1", "'\u00e9'", b"\xef\xbb\xbfa = '\xc3\xa9'\r\n"),
         (b"# caf\xe9\na = 1\n", "a = 1\n", "", b"# caf\xe9\n"),
         (b"x = n // 2\ny = max(n, 1) // 2\n", "x = n", "x = max(n, 1)", b"x = max(n, 1) // 2\ny = max(n, 1) // 2\n"),
+        (b"a\r\nb\r\nc\r\nd\ne\n", "d\ne", "f\ng", b"a\r\nb\r\nc\r\nf\ng\n"),
         (b"a = one\nb = another\n", "one", "another", b"a = another\nb = another\n"),
     ],
 )
@@ -39,8 +41,8 @@ def test_the_rest_of_the_file_stays_as_it_is_and_the_widened_edit_does_the_same(
     file.write_bytes(before)
     file.chmod(0o755)
     editor = Editor(root)
-    widened = editor.apply([Edit("a.py", old, new)])
-    assert Editor(root).apply(widened) == widened
+    widened, later = editor.apply([Edit("a.py", old, new)], context=1), Editor(root)
+    assert (later.apply(widened), later.after) == (widened, editor.after)
     editor.write()
     assert (file.read_bytes(), file.stat().st_mode & 0o777) == (after, 0o755)
 
@@ -51,7 +53,9 @@ def test_the_rest_of_the_file_stays_as_it_is_and_the_widened_edit_does_the_same(
         ("a.py", "missing", "does not have the text"),
         ("a.py", "n", "more than once"),
         ("a.py", "", "is there already"),
-        ("a.py", "[secret masked]", "credential"),
+        ("pod.yaml", "value", "credential"),
+        (".claude/settings.json", "", "an agent's own settings"),
+        ("new/.env", "", "a file of secrets"),
         ("b.py", "x", "is not there"),
         ("a.py/b", "", "no file that can be edited"),
         (".", "", "outside the work"),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 
@@ -13,7 +14,7 @@ from testbed.replies import approve, finding, run, send_back
 from tests.lab.test_copies import KEY, listing
 from tests.lab.test_toolchains import assert_tells_the_sides_apart
 
-PUBLISHED, LOCAL = "Xq7pLm29ZtRv8KdW", "Hn4bYc83WsJf6TaQ"
+PUBLISHED, LOCAL, HOOK = "Xq7pLm29ZtRv8KdW", "Hn4bYc83WsJf6TaQ", "q8Zr2LmX9vTn4KpW"
 
 
 def publish(project, files):
@@ -31,7 +32,7 @@ def output_of(project, command):
 def test_published_secrets_are_there_and_masked_and_the_rest_are_named(empty):
     denial = json.dumps({"permissions": {"deny": ["Read(denied.key)"]}})
     files = {
-        ".env": f"SALT_KEY={PUBLISHED}\n",
+        ".env": f"SALT_KEY={PUBLISHED}\nHOOK=https://example.com/in/{HOOK}\n",
         "tests/sample": KEY,
         "denied.key": KEY + "\n",
         ".gitignore": "*.local\n",
@@ -42,13 +43,14 @@ def test_published_secrets_are_there_and_masked_and_the_rest_are_named(empty):
     for name in (".env", ".env.local"):
         empty.write(name, f"SALT_KEY={LOCAL}\n")
     said = output_of(
-        empty, "lab change 'ls -A . tests; . ./.env; echo $SALT_KEY; echo $SALT_KEY | rev; sed -n 2p tests/*'"
+        empty,
+        "lab change 'ls -A . tests; . ./.env; echo $HOOK; echo $SALT_KEY; echo $SALT_KEY | rev; sed -n 2p tests/*'",
     )
     lacking, _, listed = said.partition("lab: the change lacks ")[2].partition("\n")
     assert lacking == ".env.local, denied.key, new.key, the new version of .env"
     assert listed.split("\n")[-4:-1] == ["[secret masked]", PUBLISHED[::-1], "[secret masked]"]
     assert ("sample" in listed, ".key" in listed, ".local" in listed) == (True, False, False)
-    assert not any(value in json.dumps(empty.model.requests) for value in (PUBLISHED, LOCAL))
+    assert not any(value in json.dumps(empty.model.requests) for value in (PUBLISHED, LOCAL, HOOK))
 
 
 def test_a_proof_and_repro_have_the_published_keys(empty):
@@ -74,6 +76,7 @@ def test_generated_files_are_there_unless_their_source_has_changed(empty, open_l
     built = ["packages/same/dist/index.js", "gen/api/client.py"]
     for name in (*built, "packages/edited/dist/index.js", "fast.abi3.so", ".cache/x", "gen/__pycache__/x.pyc"):
         empty.write(name, "built")
+    empty.write("packages/same/README.md", "new")
     os.truncate(empty.write("data/huge", ""), 2**30)
     for name in sources[1:]:
         empty.write(name, "new")
@@ -84,12 +87,14 @@ def test_generated_files_are_there_unless_their_source_has_changed(empty, open_l
 
 def test_git_describes_each_side(empty):
     empty.start_repository({"app.py": ""})
-    empty.git("tag", "release/1.2-rc")
+    empty.git("tag", "-m", "Release", "release/1.2-rc")
     empty.git("switch", "--quiet", "--create", "work")
     empty.write("app.py", "edited = 1\n")
     empty.commit()
+    empty.git("tag", "staging")
     empty.commit()
-    said = output_of(empty, "lab both git describe --dirty")
+    said = output_of(empty, "lab both 'git describe --dirty; git describe --tags'")
+    assert "\nstaging-1-g" in said
     assert "=== base\nrelease/1.2-rc\n" in said
     assert "=== change\nrelease/1.2-rc-2-g" in said
     assert "dirty" not in said
@@ -124,7 +129,11 @@ def test_composers_autoloader_leads_to_the_copy(empty, open_lab):
     empty.run("composer", "dump-autoload", env={"COMPOSER_DISABLE_NETWORK": "1", "COMPOSER_ALLOW_SUPERUSER": "1"}).ok()
     empty.write("src/Shop.php", shop.format("new"))
     script = 'require "vendor/autoload.php"; echo "it says ", Shop::WORD, "\n"; exit(Shop::WORD == "old" ? 0 : 1);'
-    assert_tells_the_sides_apart(open_lab(), f"php -r '{script}'")
+    empty.write("vendor/acme/tool/composer.json", '{"bin": ["run"]}')
+    empty.write("vendor/acme/tool/run", "<?php " + script.replace('"vendor/', '__DIR__ . "/../../'))
+    bench = open_lab()
+    for command in (f"php -r '{script}'", "php vendor/acme/tool/run"):
+        assert_tells_the_sides_apart(bench, command)
 
 
 @pytest.mark.stress
@@ -141,7 +150,8 @@ def test_go_keeps_its_builds_and_repeats_no_result(empty, open_lab):
     test = """package shop
         import ("os/exec"; "testing")
         func TestWord(t *testing.T) {
-            if word, _ := exec.Command("cat", "word").Output(); string(word) != "old" { t.Fatal("it says", string(word)) }
+            word, _ := exec.Command("cat", "word").Output()
+            if string(word) != "old" { t.Fatal("it says", string(word)) }
         }"""
     empty.start_repository({"go.mod": "module shop\ngo 1.19\n", "shop_test.go": test, "word": "old"})
     empty.write("word", "new")
@@ -174,3 +184,44 @@ def test_the_oldest_cache_goes_first_and_none_while_another_lab_is_open(tmp_path
     lab.with_name("two").rmdir()
     builds.trim(new.parent, lab, 1000)
     assert (old.exists(), new.exists()) == (False, True)
+
+
+@pytest.mark.parametrize("place", ["../beside", ".claude/worktrees/inside"])
+def test_a_worktree_does_not_run_the_main_checkouts_code(empty, place):
+    empty.start_repository({"src/shop.py": "assert True", ".gitignore": ".venv\n.claude\n"})
+    empty.run(sys.executable, "-m", "venv", "--without-pip", ".venv").ok()
+    (next(empty.repo.glob(".venv/lib/*/site-packages")) / "shop.pth").write_text(str(empty.repo / "src"))
+    empty.git("worktree", "add", "--quiet", "-b", "work", place)
+    empty.write(f"{place}/src/shop.py", "assert False")
+    proofs = ["python -c 'import shop'", "python -I -c 'import shop'"]
+    empty.model.play(send_back(*(finding(proof, proof=proof) for proof in proofs)))
+    search_path = f"{empty.repo}/.venv/bin:{empty.env['PATH']}"
+    done = empty.review("once", cwd=empty.repo / place, env={"PATH": search_path})
+    assert re.findall(r"' \[(\w+)", done.out) == ["reproduced", "unconfirmed"]
+
+
+def test_an_installed_copy_of_the_projects_own_package_leads_to_the_copy(empty, open_lab):
+    manifest = json.dumps({"dependencies": {"lib": "file:./lib"}})
+    sources = {"lib/index.js": "old", "src/shop/__init__.py": "old"}
+    empty.start_repository(sources | {"package.json": manifest, ".gitignore": "node_modules\n.venv\n"})
+    packages = ".venv/lib/python3/site-packages"
+    installed = ["node_modules/lib/index.js", f"{packages}/shop/__init__.py"]
+    for name in (*installed, ".venv/pyvenv.cfg"):
+        empty.write(name, "installed")
+    empty.write(
+        f"{packages}/shop-1.dist-info/direct_url.json", json.dumps({"url": empty.repo.as_uri(), "dir_info": {}})
+    )
+    empty.write(f"{packages}/shop-1.dist-info/RECORD", "shop/__init__.py,,\nshop-1.dist-info/RECORD,,\n")
+    for name in sources:
+        empty.write(name, "new")
+    result = open_lab().prove(f"cat {' '.join(installed)}; false")
+    assert (result.base.output, result.change.output) == ("oldold", "newnew")
+
+
+def test_a_proof_runs_in_a_bare_repositorys_worktree(empty):
+    empty.start_repository({"README": ""})
+    empty.git("clone", "--quiet", "--bare", ".", "../bare.git")
+    empty.git("worktree", "add", "--quiet", "-b", "work", "../work", cwd=empty.root / "bare.git")
+    empty.write("../work/new", "x")
+    empty.model.play(send_back(finding(proof="test ! -e new")))
+    assert "[reproduced; passes on the base]" in empty.review("once", cwd=empty.root / "work").out

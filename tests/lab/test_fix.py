@@ -6,7 +6,7 @@ from testbed.replies import finding, send_back
 from tests.project import CHANGED
 
 GUARD = {"file": "app.py", "old": "def mean(prices):", "new": "def mean(prices):\n    prices = prices or [0]"}
-TEST = {"file": "tests/test_mean.py", "old": "", "new": "import app\n"}
+TEST = {"file": "tests/app.py", "old": "", "new": "import app\n"}
 PROOF = "python3 -c 'import app; app.mean([])'"
 EMPTY = finding("Empty mean", file="app.py", line=6, quote="/ len(prices)", proof=PROOF, edits=[GUARD, TEST])
 FIXED = CHANGED.replace(GUARD["old"], GUARD["new"])
@@ -21,7 +21,7 @@ def sent_back(cycle):
 
 
 def test_a_tested_fix_is_applied_once_and_approves_nothing(sent_back):
-    assert "`codex-review fix F1 F2` applies" in sent_back.result.out
+    assert "`codex-review fix ID` applies the tested fix of F1, F2." in sent_back.result.out
     sent_back.write("app.py", f"# A later edit elsewhere.\n{CHANGED}")
     before = sent_back.contents()
     assert "+    prices = prices or [0]" in sent_back.review("fix", "F1", "--dry-run").ok().out
@@ -32,7 +32,7 @@ def test_a_tested_fix_is_applied_once_and_approves_nothing(sent_back):
     assert (sent_back.repo / TEST["file"]).read_text() == TEST["new"]
     sent_back.review("repro", "F1", "F2").ok()
     assert (sent_back.record(), sent_back.review("check").code, len(sent_back.model.requests)) == (record, 1, 1)
-    assert "has the new text already" in sent_back.review("fix", "F1").text
+    assert sent_back.review("fix", "F1").code == 1
     for form in ("md", "html"):
         assert "+    prices = prices or [0]" in sent_back.review("report", "--format", form).ok().out
 
@@ -47,9 +47,12 @@ def test_nothing_is_applied_unless_all_can_be(sent_back):
 
     assert "F3 has no tested fix" in refused("F1", "F3")
     assert "There is no finding F9" in refused("F9")
-    for old, new in (("/ len(prices)", "/ max(len(prices), 1)"), ("mean(prices):", "mean(prices):  # later")):
+    later = [("/ len(prices)", "/ max(len(prices), 1)"), ("mean(prices):", "mean(prices):  # later")]
+    for old, new in (*later, ("mean(prices):", "mean(prices):\n    prices = prices or [1]")):
         sent_back.write("app.py", CHANGED.replace(old, new))
         assert "The code of F1 has changed" in refused("F1")
+    sent_back.code(send_back(F1="fixed", F2="open", F3="open"))
+    assert "F1 has been ruled fixed" in refused("F1")
 
 
 def test_edits_that_reach_outside_the_copy_confirm_nothing_and_cost_no_turn(cycle):

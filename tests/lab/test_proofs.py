@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from codex_review.model.proof import Run
+from codex_review.views.proofs import last_line
 from testbed.installing import CHECKOUT
 from testbed.replies import approve, finding, run, send_back
 from tests.project import APP, CHANGED, HANG, break_sandbox, until
@@ -226,3 +228,40 @@ def test_no_rest_is_minor_where_every_finding_blocks(broken):
     broken.configure("CODEX_SEVERITY_CALIBRATION=false")
     broken.code(send_back(WRONG_TOTAL))
     assert broken.code(approve(F1="minor")).status == "CHANGES_REQUESTED"
+
+
+def test_a_proof_that_has_passed_once_stays_confirmed(broken):
+    broken.code(send_back(finding(proof="test -e fixed")))
+    fixed = broken.write("fixed", "")
+    assert "[reproduced] [its proof passes now]" in broken.code(send_back(F1="open")).out
+    fixed.unlink()
+    assert "[reproduced] [its proof still fails]" in broken.code(send_back(F1="open")).out
+
+
+def test_a_single_review_judges_a_demoted_finding_afresh(repo):
+    for text, reply in (
+        (BROKEN, send_back(WRONG_TOTAL)),
+        (CHANGED, approve(F1="minor")),
+        (BROKEN, send_back(WRONG_TOTAL)),
+    ):
+        repo.write("app.py", text)
+        repo.model.play(reply)
+        assert repo.review("once").status == reply.answer["verdict"]
+    assert "Wrong total" not in repo.model.prompt
+
+
+@pytest.mark.parametrize(
+    ("output", "line"),
+    [
+        ("starting\nFAIL: expected 3, got 4", "FAIL: expected 3, got 4"),
+        ("starting\n[]\n", "[]"),
+        ("--- FAIL: TestX (0.00s)\n    x_test.go:5: saw 4\nFAIL\nFAIL\tshop\t0.1s\nFAIL", "x_test.go:5: saw 4"),
+        (
+            "AssertionError: 1 != 2\n\n" + "-" * 70 + "\nRan 1 test in 0.0s\n\nFAILED (failures=1)",
+            "AssertionError: 1 != 2",
+        ),
+        ("1 !== 2\n\n    at t.js:1:8 {\n  actual: 1,\n  operator: 'strictEqual'\n}\n\nNode.js v20.1.0", "1 !== 2"),
+    ],
+)
+def test_the_line_that_is_shown(output, line):
+    assert last_line(Run("failed", 1, output)) == line

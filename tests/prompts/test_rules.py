@@ -30,7 +30,7 @@ def rules_of(tmp_path):
         tree = git.text("write-tree")
         git.run("rm", "-rfq", ".")
         with private_objects(find(tmp_path)) as objects:
-            return project_rules(objects, tree, changed)
+            return project_rules(objects, tree, changed, lambda path: path.startswith("private/"))
 
     return read
 
@@ -158,3 +158,9 @@ def test_many_rule_files_take_three_processes(rules_of, monkeypatch):
     assert len(rules_of(files, *files).files) == 40
     setting_up = 4
     assert len(started) - setting_up == 3
+
+
+def test_a_denied_file_is_neither_imported_nor_reached_by_a_link(rules_of):
+    files = {"private/a.md": "Classified.", "private/b.md": "Classified too."}
+    rules = rules_of(files | {"CLAUDE.md": "@private/a.md", "REVIEW.md": PurePath("private/b.md")})
+    assert (paths(rules), sorted(rules.left_out)) == (["CLAUDE.md"], ["REVIEW.md", "private/a.md"])

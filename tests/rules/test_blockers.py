@@ -248,6 +248,7 @@ DEMOTED = f"{BUG}; commit; edit a5 half; approve F1=minor; commit"
     its_rest_fixed_and_undone=(f"{DEMOTED}; edit a5 whole; approve F1=fixed; git checkout -q .", False),
     the_half_fix_undone=(f"{DEMOTED}; edit a5 bug; accept", True),
     back_to_an_approved_version=(f"edit a5 bug; approve; {DEMOTED}; edit a5 bug", True),
+    undone_and_waived=(f"{DEMOTED}; edit a5 bug; waive F1", False),
     undone_and_upheld=(f"{DEMOTED}; edit a5 bug; reject F1=open", True),
     undone_and_upheld_in_a_new_task=(f"{DEMOTED}; task Two; edit a5 bug; reject F1=open; accept", True),
 )

@@ -92,7 +92,7 @@ def _before_blockers(branch: Branch, commit: str) -> str:
     """Back to where the earliest work began that a finding still blocks."""
     suspects: dict[str, list[Finding]] = {}
     committed = Tree(branch.blobs, commit, [])
-    serious = [finding for finding in branch.ledger.findings.values() if finding.can_block and commit]
+    serious = [finding for finding in branch.ledger.findings.values() if finding.could_block and commit]
     committed.look_up(change.path for each in serious for sighting in each.sightings for change in sighting.files)
     for finding in serious:
         for sighting in finding.sightings:

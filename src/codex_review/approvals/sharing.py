@@ -80,7 +80,7 @@ def _answers(found: Coverage, withdrawal: Withdrawal) -> bool:
 
 def new_withdrawals(branch: Branch, notes: Notes, public: Public) -> list[tuple[str, Withdrawal]]:
     """For each note whose work a finding of this clone now blocks, its commit and the line that says so."""
-    serious = [finding for finding in branch.ledger.findings.values() if finding.can_block]
+    serious = [finding for finding in branch.ledger.findings.values() if finding.could_block]
     sightings = [sighting for finding in serious if finding.status != "waived" for sighting in finding.sightings]
     recent = notes.usable[-_MOST_NOTES:] if sightings else []
     points = {"", *commits_of(branch.git, {note.shared.point for note in recent} - {""})}
@@ -169,7 +169,6 @@ def _approval(note: Note, branch: str) -> Approval:
 
 def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
     approval = credit.approval
-    check = approval.check
     return SharedApproval(
         id=approval.id,
         kind=approval.kind,
@@ -177,13 +176,19 @@ def _shared_approval(credit: Credit, public: Public) -> SharedApproval:
         reviewer=approval.reviewer,
         model=public(approval.model),
         sandbox=approval.sandbox,
-        check=SharedCheck(public(check.command), check.runs.change.outcome) if check else None,
+        check=_shared_check(approval.check, public) if approval.check else None,
         reason=public(approval.reason),
         at=approval.at,
         older_base=credit.older_base,
         scope=with_texts(_taken(SharedScope, approval.change), public),
         caveats=[_caveat(finding, public) for finding in credit.caveats],
     )
+
+
+def _shared_check(check: ProjectCheck, public: Public) -> SharedCheck:
+    """A note cannot say that it passed on only a part of the work."""
+    outcome = check.runs.change.outcome
+    return SharedCheck(public(check.command), "not run" if outcome == "passed" and not check.passed else outcome)
 
 
 def _caveat(finding: Finding, public: Public) -> Caveat:

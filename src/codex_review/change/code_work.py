@@ -110,7 +110,7 @@ class CodeWork:
         # A session has had this for the files that it knows. A change in parts has no room for it.
         if len(texts) == 1 and prompt.fits(texts[0], prompt.WORK_BYTES - USES_BYTES - HELPERS_BYTES - _HEADINGS_BYTES):
             new = [patch for patch in patches if file_name(patch.path) not in earlier]
-            texts = [prompt.join(texts[0], Related(self._tree, self._masker, new).section()).strip()]
+            texts = [prompt.join(texts[0], Related(self._tree, self._differ, self._masker, new).section()).strip()]
         return Presentation(texts, unchanged=frozenset(name for name in same if self._seen[name].how == "shown"))
 
     def source(self, path: str) -> Source | None:

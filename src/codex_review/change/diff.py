@@ -119,7 +119,9 @@ class Differ:
         self, patches: dict[tuple[str, ...], FilePatch], old: dict[str, Version], new: dict[str, Version]
     ) -> None:
         """Give the patches of edited source their functions. Each is under its path, or both paths of a rename."""
-        edited = [paths for paths in patches if _is_source(old.get(paths[0])) and _is_source(new.get(paths[-1]))]
+        edited = [
+            paths for paths in patches if _can_be_widened(old.get(paths[0])) and _can_be_widened(new.get(paths[-1]))
+        ]
         before = {paths[0]: old[paths[0]] for paths in edited[:_MOST_WIDENED]}
         after = {paths[-1]: new[paths[-1]] for paths in edited[:_MOST_WIDENED]}
         start = [*function_options(self.versions.scratch.temporary_path()), "diff-index", "--function-context"]
@@ -155,10 +157,14 @@ class Differ:
         return patches
 
 
-def _is_source(version: Version | None) -> bool:
+def _can_be_widened(version: Version | None) -> bool:
     if version is None or version.entry.mode == SYMLINK_MODE or version.size > _WIDENED_FILE_BYTES:
         return False
-    return syntax_of(version.path) is Syntax.SOURCE or version.path.endswith(".sh")
+    return is_source(version.path)
+
+
+def is_source(path: str) -> bool:
+    return syntax_of(path) is Syntax.SOURCE or path.endswith((".sh", ".bash", ".zsh"))
 
 
 def _as_text(versions: Mapping[str, Version]) -> dict[str, Entry]:

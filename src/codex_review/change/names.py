@@ -10,16 +10,24 @@ _MODIFIERS = (
     r"(?:(?:export|default|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract|async|override|open"
     r"|data|unsafe|const|local) )*"
 )
+_TYPE = r"[\w:<>,*&?\[\]]+"
+_NO_STATEMENT = (
+    r"(?!(?:if|elif|else|for|while|switch|return|go|defer|select|match|case|try|new|await|yield|raise|throw|assert"
+    r"|not|and|or|in|with|del|echo)\b)"
+)
 _DEFINITIONS = re.compile(
     rf"\s*{_MODIFIERS}(?:defp?|fn|fun|func|function|sub|class|struct|enum|trait|interface|type|module)[* ]+"
     rf"(?:\([^()]*\) |self\.)?{_NAME}"
     # A function that is assigned.
     rf"|\s*{_MODIFIERS}(?:let |var )?(?:[\w$]+\.)*{_NAME} ?[=:] ?(?:async )?(?:function\b|(?:\([^()]*\)|\w+)[^=()]*=>)"
-    # A method, or a function of C or Java.
-    rf"|\s*+(?!(?:if|else|for|while|switch|return|go|defer|select|match|try|new|await)\b)"
-    rf"(?:[\w:<>,*&?\[\]]+ +)*[*&#]*(?:\w+::)?{_NAME} ?\([^()]*\)[^()=;]*\{{\s*$"
-    # A constant.
-    rf"|(?:export )?(?:const |let |var )?{_NAME}(?:: [^=]+)? =(?!=)"
+    # A method, or a function of C or Java. Its brace may be on the next line, and its parameters go on there.
+    rf"|\s*+{_NO_STATEMENT}(?:{_TYPE} +)*[*&#]*(?:\w+::)?{_NAME}(?:<[^()]*>)? ?\([^()]*\)[^()=;]*\{{\s*$"
+    rf"|\s*+{_NO_STATEMENT}(?:{_TYPE} +)+[*&]*(?:\w+::)?{_NAME}\([^()]*\)?\s*$"
+    rf"|{_NAME}\(\w+ [^()]*\)\s*$"
+    # A constant: at the margin, in one of Go's groups, or in a class.
+    rf"|(?:export )?(?:const |let |var )?{_NAME}(?:: [^=]+| \w+)? =(?!=)"
+    rf"|\t([A-Z]\w*)(?: +\w+)? +=(?!=)"
+    rf"|\s*{_MODIFIERS}(?:static final|const|static readonly) {_TYPE} {_NAME} ="
 )
 _KEYWORDS = frozenset(
     ["if", "for", "foreach", "while", "switch", "catch", "function", "func", "return", "with", "using"]
@@ -66,7 +74,7 @@ def called_names(lines: Sequence[Line]) -> Iterator[str]:
 
 
 def definition_at(lines: Sequence[str], start: int) -> range:
-    """The lines, counted from 1, of the definition that begins on `start`. None where its end is in doubt."""
+    """The lines, counted from 1, of the definition that begins on `start`. Empty where its end is in doubt."""
     margin, end = _indent(lines[start - 1]), start
     for number in range(start + 1, len(lines) + 1):
         text = lines[number - 1]

@@ -7,25 +7,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from codex_review.change.diff import FilePatch
 from codex_review.change.patches import numbered
 from codex_review.errors import ReviewError
+from codex_review.file_kinds import is_document, is_test
 from codex_review.model import commands
 from codex_review.text import file_name
 
 MAX_DIFF_BYTES = 3_000_000
 
-_TEST = re.compile(
-    r"(^|/)(?i:tests?|__tests__|specs?|e2e)/|(^|/)(test_[^/]*|conftest\.py)$|([._-](test|spec)|Tests?)\.[^/.]+$"
-)
 _DATA = re.compile(
     r"(?i)(^|/)(fixtures?|testdata|__snapshots__|vendor|third_party)/"
-    r"|\.(csv|tsv|json|jsonl|ndjson|geojson|xml|svg|snap|txt|log|po|ipynb|md|rst)$"
+    r"|\.(csv|tsv|json|jsonl|ndjson|geojson|xml|svg|snap|txt|log|po|ipynb)$"
 )
 
 
 def reading_order(path: str) -> int:
     """Source, then tests, then data and documents."""
-    if _DATA.search(path):
+    if _DATA.search(path) or is_document(path):
         return 2
-    return 1 if _TEST.search(path) else 0
+    return 1 if is_test(path) else 0
 
 
 def divide(patches: Sequence[FilePatch], budget: int, used: int = 0) -> list[str]:

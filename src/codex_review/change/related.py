@@ -1,27 +1,22 @@
 """What a reviewer would search for first: where the changed names occur, and the short helpers that are called."""
 
-import os
-import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from pathlib import PurePosixPath
 
 from codex_review.change import names
-from codex_review.change.diff import Differ, FilePatch
+from codex_review.change.diff import Differ, FilePatch, is_source
 from codex_review.change.parts import reading_order
+from codex_review.change.search import Hit, search
 from codex_review.git.hunks import lines_of
 from codex_review.git.tree import Tree
 from codex_review.model.changeset import Change
 from codex_review.prompts import prompt
-from codex_review.prompts.rule_files import folders_above
 from codex_review.secrets.masker import Masker
-from codex_review.secrets.syntax import Syntax, is_hand_written, syntax_of
 from codex_review.text import clip, count, file_name
 
 USES_BYTES = 8_000
 HELPERS_BYTES = 6_000
-MOST_FILES = 5_000
 
 _MOST_NAMES = 30
 _MOST_CALLS = 60
@@ -32,85 +27,50 @@ _FILE_BYTES = 300_000
 _LINE_CHARACTERS = 160
 
 
-class _Hit(NamedTuple):
-    path: str
-    line: int
-    # The name that the line defines, if any.
-    defines: str
-
-
 class Related:
-    def __init__(self, tree: Tree, masker: Masker, patches: Sequence[FilePatch]) -> None:
+    def __init__(self, tree: Tree, differ: Differ, masker: Masker, patches: Sequence[FilePatch]) -> None:
         """`tree` is the content under review. `patches` are as the reviewer gets them."""
         self._tree = tree
-        self._objects = tree.blobs.objects
-        self._base = self._objects.tree(tree.point)
-        self._differ = Differ(self._objects, masker, self._base)
+        self._differ = differ
+        self._is_denied = masker.is_denied
         self._shown = {(patch.path, line.new) for patch in patches for line in lines_of(patch.text)}
-        self._source = [
-            each for each in patches if syntax_of(each.path) is Syntax.SOURCE and not reading_order(each.path)
-        ]
+        self._source = [each for each in patches if is_source(each.path) and not reading_order(each.path)]
         self._texts: dict[str, list[str]] = {}
 
     def section(self) -> str:
-        # An edit can break a use that exists. A new file has none yet.
-        source = sorted(self._source, key=lambda patch: not patch.wide)[:_MOST_READ]
-        self._read(patch.path for patch in source)
-        found = (names.changed_names(list(lines_of(patch.text)), self._texts.get(patch.path, ())) for patch in source)
-        changed = _distinct(chain.from_iterable(found), _MOST_NAMES)
-        lines = [line for patch in source for line in lines_of(patch.text)]
-        lines.sort(key=lambda line: bool(line.old and line.new))
-        called = _distinct((name for name in names.called_names(lines) if name not in changed), _MOST_CALLS)
-        if not (changed or called):
+        changed, called = self._names()
+        found = search(self._tree, {*changed, *called}, self._is_denied) if changed or called else None
+        if found is None:
             return ""
-        paths, total = self._nearest_files()
-        hits = self._search([*changed, *called], paths)
-        if hits is None:
-            return ""
-        uses = {name: [hit for hit in hits[name] if hit[:2] not in self._shown] for name in changed}
-        helpers = [helper for name in called for helper in self._definition(name, hits[name])]
-        self._read(hit.path for hit in chain(helpers, *(listed[:_USES_OF_A_NAME] for listed in uses.values())))
-        where = "the source and documents" if len(paths) == total else f"the nearest {len(paths):,} of {total:,} files"
+        uses = {name: [hit for hit in found.hits[name] if hit[:2] not in self._shown] for name in changed}
+        helpers = [helper for name in called for helper in self._definition(name, found.hits[name])]
+        self._read(hit.path for hit in chain(helpers, *(hits[:_USES_OF_A_NAME] for hits in uses.values())))
+        where = "source, documents and settings"
+        if found.searched < found.total:
+            where = f"the nearest {found.searched:,} of {found.total:,} files"
         return prompt.join(*self._uses(uses, where), *self._helpers(helpers)).strip()
 
-    def _nearest_files(self) -> tuple[list[str], int]:
-        """Those to search, and how many there are in all."""
-        paths = [
-            path for path in self._objects.listing(self._base).keys() | self._tree.changes if is_hand_written(path)
-        ]
-        if len(paths) <= MOST_FILES:
-            return paths, len(paths)
-        near = {folder for patch in self._source for folder in folders_above(patch.path)}
-        folders = {path.rpartition("/")[0] for path in paths}
-        shared = {each: next(len(above) for above in folders_above(f"{each}/") if above in near) for each in folders}
-        paths.sort(key=lambda path: (-shared[path.rpartition("/")[0]], path))
-        return paths[:MOST_FILES], len(paths)
+    def _names(self) -> tuple[list[str], list[str]]:
+        """Those that the patches change, and those that they call."""
+        if not self._source:
+            return [], []
+        # An edit can break a use that exists. A new file has none yet.
+        source = sorted(self._source, key=lambda patch: not patch.wide)[:_MOST_READ]
+        patches = {patch.path: list(lines_of(patch.text)) for patch in source}
+        self._read(patches)
+        edited = (names.changed_names(lines, self._texts.get(path, ())) for path, lines in patches.items())
+        changed = _distinct(chain(self._lost_modules(), *edited), _MOST_NAMES)
+        edits_first = sorted(chain(*patches.values()), key=lambda line: bool(line.old and line.new))
+        return changed, _distinct(
+            (name for name in names.called_names(edits_first) if name not in changed), _MOST_CALLS
+        )
 
-    def _search(self, wanted: list[str], paths: list[str]) -> dict[str, list[_Hit]] | None:
-        """Source before tests and documents. None where git cannot say, as in a partial clone."""
-        edited = {path: self._tree.changes[path].new for path in paths if path in self._tree.changes}
-        # A very large file was not copied.
-        stored = self._objects.sizes(entry.id for entry in edited.values() if entry)
-        entries = {
-            path: entry for path, entry in self._objects.entries(self._base, paths).items() if path not in edited
-        }
-        entries |= {path: entry for path, entry in edited.items() if entry and entry.id in stored}
-        git = self._objects.index(entries).using(GIT_NO_LAZY_FETCH="1")
-        options = ("--cached", "--no-column", "--no-recurse-submodules", "-n", "-z", "-I", "-w", "-E")
-        output = git.search("grep", *options, "-e", "|".join(map(re.escape, wanted)))
-        if output is None:
-            return None
-        hits: dict[str, list[_Hit]] = defaultdict(list)
-        for path, number, text in re.findall(rb"([^\0]+)\0(\d+)\0(.*)\n", output):
-            line = text[:1000].decode(errors="replace")
-            hit = _Hit(os.fsdecode(path), int(number), names.defined_on(line.rstrip()))
-            for name in set(re.findall(r"[\w$]+", line)).intersection(wanted):
-                hits[name].append(hit)
-        for found in hits.values():
-            found.sort(key=lambda hit: (reading_order(hit.path), hit.path not in self._tree.changes, hit))
-        return hits
+    def _lost_modules(self) -> list[str]:
+        """Others import a file by its name, and the change has removed or renamed it."""
+        gone = [path for path, change in self._tree.changes.items() if not change.new and is_source(path)]
+        return [name for path in gone if (name := PurePosixPath(path).stem).isidentifier()][: _MOST_NAMES // 3]
 
-    def _definition(self, name: str, hits: list[_Hit]) -> list[_Hit]:
+    def _definition(self, name: str, hits: list[Hit]) -> list[Hit]:
         """With two, nothing here says which is called."""
         found = [hit for hit in hits if hit.defines == name and not reading_order(hit.path)]
         return found if len(found) == 1 and found[0][:2] not in self._shown else []
@@ -124,7 +84,7 @@ class Related:
         readable = [version for version in versions if version and not version.reason and version.size <= _FILE_BYTES]
         self._texts |= {path: text.split("\n") for path, text in differ.versions.masked_texts(readable).items()}
 
-    def _uses(self, uses: dict[str, list[_Hit]], where: str) -> list[str]:
+    def _uses(self, uses: dict[str, list[Hit]], where: str) -> list[str]:
         rows, room = [], USES_BYTES
         for name, hits in uses.items():
             shown = [hit for hit in hits if hit.line <= len(self._texts.get(hit.path, ()))][:_USES_OF_A_NAME]
@@ -139,12 +99,10 @@ class Related:
             rows.append(f"# Nowhere else: {', '.join(unused)}")
         if not rows:
             return []
-        advice = (
-            f"A search of {where} for each as a word, outside the diff. Names that are not listed were not searched."
-        )
+        advice = f"A search of {where} for each as a word, outside the diff. No other name was searched."
         return ["## Where the changed names occur", advice, prompt.fenced("uses", "\n".join(rows))]
 
-    def _helpers(self, helpers: list[_Hit]) -> list[str]:
+    def _helpers(self, helpers: list[Hit]) -> list[str]:
         blocks, room = [], HELPERS_BYTES
         for path, start, _ in helpers:
             if start > len(self._texts.get(path, ())):

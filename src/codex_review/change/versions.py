@@ -108,19 +108,23 @@ class Versions:
             self._mask(by_text)
 
     def text(self, version: Version) -> str:
-        self.load([version])
-        return dict(self.scratch.contents(self.scratch.sizes([version.text_id])))[version.text_id].decode()
+        return self._texts([version])[version.text_id]
 
     def masked_texts(self, versions: Sequence[Version]) -> dict[str, str]:
         """By path."""
-        self.load(versions)
+        texts = self._texts(versions)
         self.scan(versions)
-        texts = dict(self.scratch.contents(self.scratch.sizes(version.text_id for version in versions)))
         masked = {}
         for version in versions:
-            lines = enumerate(texts[version.text_id].decode().split("\n"), 1)
+            lines = enumerate(texts[version.text_id].split("\n"), 1)
             masked[version.path] = "\n".join((version.masks or {}).get(number, line) for number, line in lines)
         return masked
+
+    def _texts(self, versions: Sequence[Version]) -> dict[str, str]:
+        """By `text_id`."""
+        self.load(versions)
+        contents = self.scratch.contents(self.scratch.sizes(version.text_id for version in versions))
+        return {text_id: data.decode() for text_id, data in contents}
 
     def _withhold_denied(self, versions: list[Version]) -> None:
         """Also where such a file has been moved."""

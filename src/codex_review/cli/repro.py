@@ -45,7 +45,7 @@ def _described(finding: Finding) -> str:
     if finding.rerun is None:
         return f"{name}: it has no proof that can be run, so check it against the code"
     line = f"{name}: {rerun_mark(finding)}"
-    if finding.rerun.outcome == "failed" and finding.is_unconfirmed:
+    if finding.still_fails and finding.is_unconfirmed:
         line += f". It has never passed, so the proof itself may be at fault ({doubts(finding)})"
     output = last_line(finding.rerun) if finding.rerun.outcome == "passed" else finding.rerun.output
     return f"{line}\n{quoted(output)}" if output.strip() else line

@@ -15,7 +15,7 @@ from codex_review.errors import ReviewError
 from codex_review.findings.locate import located
 from codex_review.findings.plans import is_still_planned
 from codex_review.findings.presence import has_any_of
-from codex_review.findings.standing import Standing, standing
+from codex_review.findings.standing import Standing, as_it_stands, standing
 from codex_review.git.target import find_target
 from codex_review.git.tree import Tree
 from codex_review.model.finding import SEVERITIES, Finding, Status
@@ -115,7 +115,7 @@ def _row(finding: Finding, stands: Standing, ledger: Ledger) -> Row:
     latest = ledger.review_of(finding)
     assert latest
     raised = ledger.reviews.get(finding.key.partition("@")[2], latest)
-    return Row(replace(finding, id=finding.key), stands, raised.task, _home(raised), raised.once)
+    return Row(replace(as_it_stands(finding, stands), id=finding.key), stands, raised.task, _home(raised), raised.once)
 
 
 def _home(review: Review) -> str:

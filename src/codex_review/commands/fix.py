@@ -40,8 +40,9 @@ def fix(store: Store, names: Sequence[str], dry_run: bool) -> list[Finding]:
 
 
 def _require_a_tested_fix(finding: Finding) -> None:
-    if finding.status == "withdrawn":
-        raise ReviewError(f"The reviewer has withdrawn {finding.id}.", "Nothing was changed. Leave that one out.")
+    ruling = "minor" if finding.is_demoted else finding.status
+    if ruling not in ("open", "waived"):
+        raise ReviewError(f"{finding.id} has been ruled {ruling} since.", "Nothing was changed. Leave that one out.")
     if not finding.has_tested_fix:
         raise ReviewError(
             f"{finding.id} has no tested fix: the tool has not seen its proof pass with edits of the reviewer's.",

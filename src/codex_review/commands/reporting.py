@@ -13,7 +13,7 @@ from codex_review.commands.records import Record, find_cycle, last_archived
 from codex_review.commands.tasks import Task
 from codex_review.errors import ReviewError
 from codex_review.findings.locate import located
-from codex_review.findings.standing import Standing, standing
+from codex_review.findings.standing import Standing, as_it_stands, standing
 from codex_review.git.command import Git
 from codex_review.git.tree import Tree
 from codex_review.model import commands
@@ -157,7 +157,9 @@ def _listed(tasks: list[Task], latest: Cycle, blockers: list[Finding], tree: Tre
     for task in tasks:
         for finding in task.cycle.findings:
             name = finding.id if task.cycle is latest else finding.key
-            listed[finding.key] = Listed(finding, finding, task, name, standing(finding, blockers))
+            stands = standing(finding, blockers)
+            shown = as_it_stands(finding, stands)
+            listed[finding.key] = Listed(shown, shown, task, name, stands)
     if tree:
         # One that a ruling has closed stays where that round saw it.
         unsettled = [row.finding for row in listed.values() if row.standing not in (Standing.FIXED, Standing.WITHDRAWN)]

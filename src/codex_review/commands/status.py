@@ -77,7 +77,7 @@ def status(store: Store) -> Status:
 def all_branches(store: Store) -> list[Row]:
     rows = []
     with open_branch(store, None) as branch:
-        may_block = any(finding.can_block for finding in branch.ledger.findings.values())
+        may_block = any(finding.could_block for finding in branch.ledger.findings.values())
     for _, cycle in [] if store.distrust else archive.present_cycles(store.paths):
         blockers = cycle.blockers()
         if may_block and (place := place_of(store, cycle.branch)):

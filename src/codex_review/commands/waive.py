@@ -83,7 +83,7 @@ def _decide_in_ledger(store: Store, branch: Branch, finding: Finding, decision: 
     if review is None:
         raise ReviewError(f"{finding.id} comes from a shared note.", "Decide on it in the clone that reviewed it.")
     ledger.update(store, lambda stored: stored.with_event(finding.key, decision))
-    bears_on_check = finding.can_block and finding.phase == "code" and not review.once
+    bears_on_check = finding.could_block and finding.phase == "code" and not review.once
     return Decided(finding, branch=review.branch if bears_on_check else "")
 
 

@@ -48,7 +48,7 @@ class Blockers:
         """The blockers that the user has waived, for as long as their code is there."""
         tree, waived = self._tree, []
         for finding in self._ledger.findings.values():
-            if finding.status != "waived" or not finding.can_block:
+            if finding.status != "waived" or not finding.could_block:
                 continue
             sightings = [event.sighting for event in self._events_of_cycles(finding) if event.sighting]
             for sighting in sightings:
@@ -59,7 +59,7 @@ class Blockers:
         return waived
 
     def blocking_sightings(self, finding: Finding) -> list[Sighting]:
-        if finding.phase != "code" or finding.status == "waived" or not (finding.can_block or finding.is_demoted):
+        if finding.phase != "code" or finding.status == "waived" or not finding.could_block:
             return []
         events = self._events_of_cycles(finding)
         # A ruling on another branch does not close what this one has open.

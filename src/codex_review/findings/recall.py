@@ -4,21 +4,20 @@ from collections.abc import Collection, Sequence
 
 from codex_review.findings import rulings
 from codex_review.findings.locate import located
+from codex_review.findings.standing import FIX_UNDONE
 from codex_review.git.tree import Tree
 from codex_review.model.finding import Finding
 from codex_review.model.ledger import Ledger
 
 
-def with_carried(
-    findings: list[Finding], blockers: Sequence[Finding], stamp: rulings.Stamp, once: bool = False
-) -> list[Finding]:
-    """A cycle's findings, with each of these blockers open among them. A single review takes over minor ones too."""
+def with_carried(findings: list[Finding], blockers: Sequence[Finding], stamp: rulings.Stamp) -> list[Finding]:
+    """A cycle's findings, with each of these blockers open among them."""
     for blocker in blockers:
         if not any(finding.key == blocker.key for finding in findings):
             findings = rulings.carry(findings, blocker, stamp)
         own = next(finding for finding in findings if finding.key == blocker.key)
-        if own.status != "open" or (own.is_demoted and not once):
-            reopened = rulings.with_event(own, stamp.event("reopened", "The code is as it was before the fix."))
+        if own.status != "open" or own.is_demoted:
+            reopened = rulings.with_event(own, stamp.event("reopened", FIX_UNDONE))
             findings = rulings.updated(findings, reopened)
     return findings
 
@@ -40,7 +39,9 @@ def of_earlier_single_reviews(ledger: Ledger, about: str, subject: str, tree: Tr
     """The open findings on this branch's work. The same content is given a fresh look."""
     earlier = []
     for finding in ledger.findings.values():
-        review = ledger.review_of(finding) if finding.status == "open" and finding.sightings else None
+        # What was ruled minor is judged afresh, as what was ruled fixed is: its fix may have been undone.
+        is_open = finding.status == "open" and not finding.is_demoted
+        review = ledger.review_of(finding) if is_open and finding.sightings else None
         if not (about and review and review.once and review.about == about and review.subject != subject):
             continue
         sighting = finding.sightings[-1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from codex_review.model.finding import Finding, by_severity
+from codex_review.model.finding import Event, Finding, by_severity
 
 
 class Standing(Enum):
@@ -17,6 +17,7 @@ class Standing(Enum):
     WITHDRAWN = auto()
 
 
+FIX_UNDONE = "The code is as it was before the fix."
 _SETTLED = {"waived": Standing.WAIVED, "fixed": Standing.FIXED, "withdrawn": Standing.WITHDRAWN}
 
 
@@ -27,6 +28,13 @@ def standing(finding: Finding, blockers: Iterable[Finding]) -> Standing:
     if finding.status != "open":
         return _SETTLED[finding.status]
     return Standing.PRE_EXISTING if finding.pre_existing else Standing.NON_BLOCKING
+
+
+def as_it_stands(finding: Finding, stands: Standing) -> Finding:
+    """A demoted finding that blocks is shown as the next round will reopen it."""
+    if not (stands is Standing.BLOCKING and finding.is_demoted):
+        return finding
+    return finding.with_history([*finding.history, Event(0, "reopened", FIX_UNDONE, at="")])
 
 
 def by_standing(findings: Iterable[Finding], blockers: list[Finding]) -> dict[Standing, list[Finding]]:

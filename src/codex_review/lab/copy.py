@@ -14,11 +14,13 @@ from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
 from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
 from codex_review.lab.dependencies import copy_link
-from codex_review.lab.history import commit_with_tag
+from codex_review.lab.history import commit_with_tags
 from codex_review.lab.ignored import add_ignored
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.changeset import Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
+
+NEW_VERSION = "the new version of "
 
 # The user's settings could name filters that download or decrypt.
 _PLAIN_GIT = {
@@ -56,7 +58,7 @@ class _Copy:
                 self._add_submodule(path, entry.id)
             elif entry.mode == SYMLINK_MODE:
                 self._redirect_link(path)
-        commit_with_tag(self._git, Git(self._stock.root), self._stock.commits.get(self._side, ""))
+        commit_with_tags(self._git, Git(self._stock.root), self._stock.commits.get(self._side, ""))
 
     def _check_out(self, entries: dict[str, Entry]) -> None:
         git_directory = self._destination / ".git"
@@ -105,7 +107,7 @@ class _Copy:
         published = self._stock.published_secrets.get(path)
         if published is None or new.id in self._published:
             return new
-        self.lacking.append(f"the new version of {path}")
+        self.lacking.append(NEW_VERSION + path)
         return published
 
     def _hidden(self, entries: dict[str, Entry]) -> set[str]:

@@ -5,7 +5,9 @@ import re
 import shutil
 from pathlib import Path
 
+from codex_review.lab.installed import own_packages
 from codex_review.sandbox.links import is_environment
+from codex_review.store.files import content_of
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
 # Tools write here, so a copy starts without them.
@@ -23,9 +25,9 @@ def is_dependency_folder(folder: Path) -> bool:
     return is_environment(folder) or os.path.isdir(folder / "conda-meta")
 
 
-def add_dependency_folder(source: Path, target: Path, root: Path, copy: Path) -> None:
+def add_dependency_folder(source: Path, target: Path, root: Path, copy: Path, changed_folders: set[Path]) -> None:
     if source.name == "node_modules" or is_environment(source):
-        _Mirror(source, root, copy).fill(source, target)
+        _Mirror(source, root, copy, own_packages(source, changed_folders)).fill(source, target)
     elif os.path.isfile(source / "composer/autoload_real.php"):
         _add_composers(source, target, root, copy)
     else:
@@ -33,7 +35,7 @@ def add_dependency_folder(source: Path, target: Path, root: Path, copy: Path) ->
 
 
 def _add_composers(vendor: Path, target: Path, root: Path, copy: Path) -> None:
-    """PHP resolves links, and an autoloader finds the project from its own place. So those files are real ones."""
+    """PHP resolves links, and an autoloader or a tool finds the project from its own place. So those are real files."""
     target.mkdir()
     for entry in vendor.iterdir():
         if entry.is_file():
@@ -46,6 +48,8 @@ def _add_composers(vendor: Path, target: Path, root: Path, copy: Path) -> None:
                 copy_link(inner.parent / os.readlink(inner), link, root, copy)
             elif inner.is_file():
                 shutil.copy(inner, link)
+            elif b'"bin"' in content_of(inner / "composer.json"):
+                shutil.copytree(inner, link, symlinks=True)
             else:
                 link.symlink_to(inner)
 
@@ -78,7 +82,8 @@ def add_link_trees(build: Path, root: Path, copy: Path) -> None:
 class _Mirror:
     """A writable folder of links to the original's packages, in which the project's own lead to the copy."""
 
-    def __init__(self, top: Path, root: Path, copy: Path) -> None:
+    def __init__(self, top: Path, root: Path, copy: Path, own: dict[Path, Path]) -> None:
+        self._own = own
         self._top = top
         self._root = root
         self._copy = copy
@@ -95,7 +100,9 @@ class _Mirror:
 
     def _add(self, source: Path, target: Path) -> None:
         name = source.relative_to(self._top).as_posix()
-        if source.is_symlink():
+        if source in self._own:
+            copy_link(self._own[source], target, self._root, self._copy)
+        elif source.is_symlink():
             copy_link(source.parent / os.readlink(source), target, self._root, self._copy)
         elif source.is_dir() and _REBUILT.fullmatch(name):
             self.fill(source, target)

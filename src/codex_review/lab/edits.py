@@ -1,13 +1,16 @@
 """What a finding's edits make of some files: in a copy, to try them, and in the working tree, for `fix`."""
 
+import codecs
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from codex_review.git.blobs import LARGEST_BYTES
 from codex_review.git.command import Git
 from codex_review.model.finding import Edit
-from codex_review.secrets.files import START_BYTES, is_secret_file
+from codex_review.secrets.files import START_BYTES, is_secret_file, text_of
+from codex_review.secrets.masker import Masker
 from codex_review.secrets.values import MASK
 from codex_review.store import files
 from codex_review.text import one_line, unix_lines
@@ -21,15 +24,17 @@ class DoesNotApply(Exception):
 class Editor:
     """Edits in memory, so that nothing is written unless all of it applies."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, mask: Callable[[str], str] = str) -> None:
+        """`mask` knows the user's credentials."""
         self._root = root
+        self._mask = mask
         # By path. None stands for a file that is not there.
         self.before: dict[str, bytes | None] = {}
         self.after: dict[str, bytes] = {}
 
-    def apply(self, edits: Iterable[Edit]) -> list[Edit]:
-        """Returns them widened to whole lines. In that form, they show whether the code has changed since."""
-        return [self._apply(edit) for edit in edits]
+    def apply(self, edits: Iterable[Edit], context: int = 0) -> list[Edit]:
+        """Returns them as whole lines, with `context` more on each side. Those show whether the code changes later."""
+        return [self._apply(edit, context) for edit in edits]
 
     def write(self) -> None:
         """All of the files, or none."""
@@ -51,10 +56,8 @@ class Editor:
         file.parent.mkdir(parents=True, exist_ok=True)
         files.replace(file, content, mode=file.stat().st_mode if file.exists() else None)
 
-    def _apply(self, edit: Edit) -> Edit:
+    def _apply(self, edit: Edit, context: int) -> Edit:
         path = PurePosixPath(edit.file).as_posix()
-        if MASK in edit.old + edit.new:
-            raise DoesNotApply(edit, "would be edited where a credential is masked")
         if path not in self.before:
             self.before[path] = self._read(edit)
         content = self.after.get(path, self.before[path])
@@ -62,8 +65,16 @@ class Editor:
             raise DoesNotApply(edit, "is not there")
         if content and not edit.old:
             raise DoesNotApply(edit, "is there already")
-        self.after[path], old, new = _replaced(content or b"", edit)
-        return Edit(path, old, new)
+        replacement = _Replacement.of(edit, content or b"")
+        if any(is_secret_file(path, version[:START_BYTES]) for version in replacement.versions if version):
+            raise DoesNotApply(edit, "is a file of secrets")
+        # Whole lines show more than the reviewer quoted, and only the whole file may give a credential away.
+        masked = [self._mask(Masker().mask(unix_lines(text_of(version)), path)) for version in replacement.versions]
+        for old, new in (replacement.lines(context), replacement.lines(0)):
+            if old in masked[0] and new in masked[1] and MASK not in old + new:
+                self.after[path] = replacement.versions[1]
+                return Edit(path, old, new)
+        raise DoesNotApply(edit, "would be edited on a line that has a credential, or an odd encoding")
 
     def _read(self, edit: Edit) -> bytes | None:
         path = PurePosixPath(edit.file)
@@ -71,6 +82,9 @@ class Editor:
         names = {name.lower() for name in path.parts}
         if not names or path.is_absolute() or names & {"..", ".git", ".codex-review"} or not edit.file.isprintable():
             raise DoesNotApply(edit, "is outside the work")
+        # Claude Code would ask before such an edit of its own.
+        if names & {".claude", ".codex", ".mcp.json"}:
+            raise DoesNotApply(edit, "is among an agent's own settings")
         if os.path.realpath(file) != os.path.join(os.path.realpath(self._root), path):
             raise DoesNotApply(edit, "is reached through a link")
         if Git(self._root).maybe("check-ignore", "--quiet", "--", f"./{path}") is not None:
@@ -84,32 +98,46 @@ class Editor:
             raise DoesNotApply(edit, f"cannot be read: {error.strerror}") from None
         if content is None:
             raise DoesNotApply(edit, "is no file that can be edited")
-        if is_secret_file(path.as_posix(), content[:START_BYTES]):
-            raise DoesNotApply(edit, "is a file of secrets")
         return content
 
 
-def _is_applied(content: bytes, old: bytes, new: bytes) -> bool:
-    """An edit that only adds would still find its text."""
-    return bool(old) and old in new and content.count(old) == content.count(new) * new.count(old) > 0
+class _Replacement(NamedTuple):
+    head: bytes
+    old: bytes
+    new: bytes
+    tail: bytes
+
+    @classmethod
+    def of(cls, edit: Edit, content: bytes) -> "_Replacement":
+        """The file keeps its line ends."""
+        ends = [b"\r\n", b"\n"] if 2 * content.count(b"\r\n") > content.count(b"\n") else [b"\n", b"\r\n"]
+        for end in ends:
+            old, new = (unix_lines(text).encode().replace(b"\n", end) for text in (edit.old, edit.new))
+            if old in content:
+                break
+        start = content.find(old)
+        if start < 0:
+            raise DoesNotApply(edit, "does not have the text to replace")
+        # An edit that only adds would still find its text.
+        if old and content.count(old) == content.count(new) * new.count(old):
+            raise DoesNotApply(edit, "has the new text already")
+        if content.find(old, start + 1) >= 0:
+            raise DoesNotApply(edit, "has the text to replace more than once")
+        return cls(content[:start], old, new, content[start + len(old) :])
+
+    @property
+    def versions(self) -> tuple[bytes, bytes]:
+        return self.head + self.old + self.tail, self.head + self.new + self.tail
+
+    def lines(self, context: int) -> tuple[str, str]:
+        """Before and after."""
+        head = b"\n".join(self.head.split(b"\n")[-context - 1 :]).removeprefix(codecs.BOM_UTF8)
+        rest_of_the_line = 0 if self.old.endswith(b"\n") else 1
+        tail = b"".join(self.tail.splitlines(keepends=True)[: rest_of_the_line + context])
+        return _as_stored(head + self.old + tail), _as_stored(head + self.new + tail)
 
 
-def _replaced(content: bytes, edit: Edit) -> tuple[bytes, str, str]:
-    """The new content, and the whole lines before and after. The file keeps its line ends."""
-    line_end = b"\r\n" if 2 * content.count(b"\r\n") > content.count(b"\n") else b"\n"
-    old, new = (unix_lines(text).encode().replace(b"\n", line_end) for text in (edit.old, edit.new))
-    start = content.find(old)
-    if _is_applied(content, old, new):
-        raise DoesNotApply(edit, "has the new text already")
-    if start < 0:
-        raise DoesNotApply(edit, "does not have the text to replace")
-    if content.find(old, start + 1) >= 0:
-        raise DoesNotApply(edit, "has the text to replace more than once")
-    end = start + len(old)
-    head = content[:start].rpartition(b"\n")[2].removeprefix(b"\xef\xbb\xbf")
-    tail = b"" if old.endswith(b"\n") else content[end:].partition(b"\n")[0].removesuffix(b"\r")
-    try:
-        lines = [unix_lines((head + text + tail).decode()) for text in (old, new)]
-    except UnicodeError:
-        raise DoesNotApply(edit, "is not UTF-8") from None
-    return content[:start] + new + content[end:], lines[0], lines[1]
+def _as_stored(lines: bytes) -> str:
+    """Mixed line ends, and bytes that are not UTF-8, could not be restored. They are left to match no text."""
+    text = lines.decode(errors="surrogateescape")
+    return unix_lines(text) if text.count("\r\n") == text.count("\n") else text

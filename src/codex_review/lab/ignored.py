@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from codex_review.file_kinds import is_document, is_test
 from codex_review.folders import entries
 from codex_review.git.status import ignored_paths
 from codex_review.lab.dependencies import add_dependency_folder, add_link_trees, copy_link, is_dependency_folder
@@ -20,6 +21,8 @@ MOST_FILES = 5_000
 MOST_BYTES = 100 * 1024 * 1024
 
 _BUILD_OUTPUT = re.compile(r"dist([-_].*)?|_?build|out|lib|es|esm|cjs|umd|bin|obj|target|compiled")
+_NATIVE_SOURCE = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".rs")
+_NATIVE_MODULES = (".so", ".pyd", ".node", ".dylib")
 # No program needs these. Tools keep their caches and settings under names with a dot.
 _NEEDLESS = re.compile(r"__pycache__|htmlcov|.*\.(log|pyc|tsbuildinfo)|\.(?!pnp\.|env|svelte-kit|nuxt).*")
 
@@ -42,7 +45,7 @@ def add_ignored(stock: Stock, copy: Path) -> list[str]:
             continue
         target.parent.mkdir(parents=True, exist_ok=True)
         if source in ignored.dependencies:
-            add_dependency_folder(source, target, stock.root, copy)
+            add_dependency_folder(source, target, stock.root, copy, ignored.changed_folders)
         elif source.is_symlink():
             copy_link(source.parent / os.readlink(source), target, stock.root, copy)
         else:
@@ -59,8 +62,11 @@ class Ignored:
     def __init__(self, stock: Stock) -> None:
         self._hidden = set(stock.hidden)
         changed = [stock.root / path for path in stock.changed]
-        self._changed_folders = {folder for path in changed for folder in path.parents}
         self._changed_stems = set(map(_stem, changed))
+        self._changes_native_code = any(path.suffix in _NATIVE_SOURCE for path in changed)
+        # Those in which something has changed that a build reads.
+        built = (stock.root / path for path in stock.changed if not (is_test(path) or is_document(path)))
+        self.changed_folders = {folder for path in built for folder in path.parents}
         self.dependencies: set[Path] = set()
         # The files to copy, and the ignored paths that hold them.
         self.generated: list[Path] = []
@@ -102,7 +108,9 @@ class Ignored:
 
     def _may_be_stale(self, path: Path) -> bool:
         """It was built from one version of the changed source, and would run that on both sides."""
-        if is_build_output(path) and path.parent in self._changed_folders:
+        if is_build_output(path) and path.parent in self.changed_folders:
+            return True
+        if path.suffix in _NATIVE_MODULES and self._changes_native_code:
             return True
         return _stem(path) in self._changed_stems and path.is_file()
 

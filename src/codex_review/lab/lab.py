@@ -29,7 +29,7 @@ _FULL_RUNS = 5
 
 
 class Lab:
-    """A sandbox makes only one scratch directory writable, so all else in `directory` is beyond a reviewer's reach."""
+    """A sandbox can write only to one scratch directory and the build caches, and to nothing else in `directory`."""
 
     def __init__(self, location: Location, directory: Path, config: Config) -> None:
         self._root = location.root
@@ -99,29 +99,27 @@ class Lab:
         if seconds < 1:
             return not_run(f"the {total} s for all proofs were used up (CODEX_PROOF_TIMEOUT)"), []
         started = time.monotonic()
-        result = self._run(script, workspace, side, edits, Limit(seconds, "CODEX_PROOF_TIMEOUT"))
+        trial = self._trial(workspace, Limit(seconds, "CODEX_PROOF_TIMEOUT"))
+        run = trial.run(script, side, edits)
         self._seconds_used += time.monotonic() - started
-        return result
+        return run, trial.edits
 
     def check(self, command: str, workspace: Workspace, side: Side) -> Run:
-        return self._run(command, workspace, side, (), Limit(self._config.check_timeout, "CODEX_CHECK_TIMEOUT"))[0]
+        """A pass names what its copy lacked only if that includes some of the work."""
+        trial = self._trial(workspace, Limit(self._config.check_timeout, "CODEX_CHECK_TIMEOUT"))
+        run = trial.run(command, side)
+        return replace(run, obstacle="") if run.outcome == "passed" and not trial.lacks_work else run
 
     def close(self) -> None:
         builds.trim(self._builds, self._directory, self._config.build_cache_mb * 1024 * 1024)
 
-    def _run(
-        self, script: str, workspace: Workspace, side: Side, edits: Sequence[Edit], limit: Limit
-    ) -> tuple[Run, list[Edit]]:
-        sandbox = workspace.sandbox
+    def _trial(self, workspace: Workspace, limit: Limit) -> Trial:
         assert self._stock, "the lab has not been stocked"
-        assert sandbox
-        if not sandbox.can_prove:
-            return not_run(sandbox.obstacle or "there is no sandbox to run it in"), []
+        assert workspace.sandbox
         if self._source is None:
-            self._source = source_of(self._stock, sandbox.hidden)
+            self._source = source_of(self._stock, workspace.sandbox.hidden)
         own = replace(workspace, scratch=workspace.scratch.with_name("proof"), variables={"PATH": self._search_path})
-        trial = Trial(self._stock, sandbox.hiding(self._source), own, limit)
-        return trial.run(script, side, edits), trial.edits
+        return Trial(self._stock, workspace.sandbox.hiding(self._source), own, limit)
 
     def _install_command(self, workspace: Workspace) -> Path:
         """Returns the folder that it is in."""

@@ -1,6 +1,7 @@
 """The files of secrets that a copy may have. A project's tests fail without its test keys, or its `.env`."""
 
 import posixpath
+import re
 from collections.abc import Iterable
 
 from codex_review.git.objects import SYMLINK_MODE, Objects
@@ -9,6 +10,7 @@ from codex_review.secrets.files import START_BYTES, is_secret_file, suspect_path
 from codex_review.secrets.known import values_in_secret_file, with_encodings
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.places import secret_files
+from codex_review.secrets.randomness import looks_generated
 
 
 def published_secrets(objects: Objects, commit: str, changed: Iterable[str], masker: Masker) -> dict[str, Entry]:
@@ -30,6 +32,12 @@ def published_secrets(objects: Objects, commit: str, changed: Iterable[str], mas
     for path, entry in entries.items():
         content = contents.get(entry.id, b"")
         if entry.id in contents and is_secret_file(path, content[:START_BYTES]) and not masker.is_denied(path):
-            masker.learn(with_encodings(set(values_in_secret_file(text_of(content), posixpath.basename(path)))))
+            masker.learn(_values_in(text_of(content), posixpath.basename(path)))
             secrets[path] = entry
     return secrets
+
+
+def _values_in(text: str, name: str) -> frozenset[str]:
+    """The reviewer can print this file whole, so anything random in it counts, such as the end of a webhook's URL."""
+    random = filter(looks_generated, re.findall(r"[A-Za-z0-9]{12,}", "" if "-----BEGIN" in text else text))
+    return with_encodings({*values_in_secret_file(text, name), *random})

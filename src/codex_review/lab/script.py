@@ -1,4 +1,4 @@
-"""What the lab command and a proof have in common, so that a script behaves as it did when the reviewer tried it."""
+"""What the lab command and a proof have in common, so that a script behaves the same in both."""
 
 import os
 import shutil

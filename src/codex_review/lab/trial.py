@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from codex_review.errors import ReviewError, explain
 from codex_review.lab import variables
-from codex_review.lab.copy import make_copy
+from codex_review.lab.copy import NEW_VERSION, make_copy
 from codex_review.lab.edits import DoesNotApply, Editor
 from codex_review.lab.script import shell, with_paths_in
 from codex_review.lab.stock import Side, Stock
@@ -36,7 +36,7 @@ PATH=$LAB_PATH:$PATH
 "$1" "$2" >> "$3" 2>&1 < /dev/null
 echo "ended: $?"
 """
-# Codex gives these to the commands with which the reviewer tried the proof.
+# Codex gives these to the reviewer's own commands.
 _PLAIN_TERMINAL = {"NO_COLOR": "1", "TERM": "dumb", "LC_ALL": "C.UTF-8", "PAGER": "cat", "GIT_PAGER": "cat"}
 # Node's own stack frames would crowd out what the proof saw, and Java repeats the option that the lab gives it.
 _NOISE = re.compile(r"(?m)^(?: +at (?:[^\n(]*\()?node:|Picked up JAVA_TOOL_OPTIONS: )[^\n]*\n")
@@ -65,10 +65,14 @@ class Trial:
         self._limit = limit
         self._scratch = workspace.scratch
         self._copy = workspace.scratch / _COPY
+        # Whether the copy lacked a file that the change is about.
+        self.lacks_work = False
         # The edits as they were applied.
         self.edits: list[Edit] = []
 
     def run(self, script: str, side: Side, edits: Sequence[Edit] = ()) -> Run:
+        if not self._sandbox.can_prove:
+            return not_run(self._sandbox.obstacle or "there is no sandbox to run it in")
         try:
             remove(self._scratch)
             self._scratch.mkdir(mode=0o700)
@@ -87,16 +91,13 @@ class Trial:
             printed = self._excerpt(output)
         if obstacle:
             return Run("not run", output=printed, obstacle=obstacle)
+        self.lacks_work = not self._stock.changed.isdisjoint(name.removeprefix(NEW_VERSION) for name in lacking)
         lacked = self._workspace.mask(f"the copy lacks {some(lacking)}") if lacking else ""
         return Run("failed" if code else "passed", code, printed, lacked)
 
     def _edit(self, edits: Sequence[Edit]) -> None:
-        editor = Editor(self._copy)
-        self.edits = editor.apply(edits)
-        for edit in self.edits:
-            # A whole line may show more than the reviewer quoted.
-            if any(self._workspace.mask(text) != text for text in (edit.old, edit.new)):
-                raise DoesNotApply(edit, "would be edited on a line with a credential")
+        editor = Editor(self._copy, self._workspace.mask)
+        self.edits = editor.apply(edits, context=1)
         editor.write()
 
     def _execute(self, output: IO[bytes]) -> tuple[int | None, str]:

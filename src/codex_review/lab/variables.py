@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from codex_review.git.location import checkouts
 from codex_review.lab import python
 
 ENVIRONMENTS = (".venv", "venv")
@@ -68,7 +69,7 @@ def for_copy(root: Path, copy: Path, builds: Path, environ: Mapping[str, str]) -
         **_caches(copy.parent / "cache" / copy.name, builds),
         # Go would repeat a test's result from another copy at this path. This variable is part of that cache's key.
         "GODEBUG": f"{environ.get('GODEBUG', '')},lab={time.time_ns()}".lstrip(","),
-        "LAB_ORIGINAL": str(root),
+        "LAB_ORIGINALS": "\n".join(map(str, checkouts(root))),
         "LAB_COPY": str(copy),
         # A copy is writable, so results go where a command expects to find them.
         "CARGO_TARGET_DIR": "target",

@@ -141,8 +141,7 @@ def _after_changes_requested(cycle: Cycle, last: Round) -> Action:
 
 
 def _has_proofs(blockers: list[Finding]) -> bool:
-    runs = [each.reproduction.change for each in blockers if each.is_rerunnable and each.reproduction]
-    return any(run.outcome == "failed" for run in runs)
+    return any(finding.is_rerunnable and (finding.is_confirmed or finding.is_unconfirmed) for finding in blockers)
 
 
 def _fixable(blockers: list[Finding]) -> list[str]:

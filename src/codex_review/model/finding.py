@@ -192,6 +192,11 @@ class Finding(Struct, frozen=True, kw_only=True):
         return self.is_the_authors and is_serious("minor" if self.late else self.severity, self.calibrated)
 
     @property
+    def could_block(self) -> bool:
+        """The same as it was raised. A demoted one still blocks the work that lacks its fix."""
+        return self.can_block or (self.is_the_authors and self.is_demoted)
+
+    @property
     def needs_ruling(self) -> bool:
         return self.status == "open" and self.can_block
 
@@ -218,12 +223,12 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_unconfirmed(self) -> bool:
         """Its proof has failed, and has never been seen to pass."""
-        return self.proof_mark is Mark.UNCONFIRMED and not (self.rerun and self.rerun.outcome == "passed")
+        return self.proof_mark is Mark.UNCONFIRMED
 
     @property
     def is_confirmed(self) -> bool:
         """Its proof has been seen to fail, and to pass."""
-        return self.proof_mark not in (None, Mark.NOT_RUN, Mark.NOT_REPRODUCED) and not self.is_unconfirmed
+        return self.proof_mark in (Mark.PASSES_ON_THE_BASE, Mark.PASSES_WITH_THE_EDITS)
 
     @property
     def has_tested_fix(self) -> bool:
@@ -233,8 +238,11 @@ class Finding(Struct, frozen=True, kw_only=True):
     @property
     def is_a_regression(self) -> bool:
         """Its proof failed on the change and passed on the base."""
-        runs = self.reproduction
-        return bool(runs and runs.base and (runs.change.outcome, runs.base.outcome) == ("failed", "passed"))
+        return self.proof_mark is Mark.PASSES_ON_THE_BASE
+
+    @property
+    def still_fails(self) -> bool:
+        return self.rerun is not None and self.rerun.outcome == "failed"
 
     @property
     def proof_says_nothing(self) -> bool:

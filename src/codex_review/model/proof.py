@@ -30,7 +30,7 @@ class Reproduction(Struct, frozen=True, omit_defaults=True):
     change: Run
     # None where the base was not tried.
     base: Run | None = None
-    # On the change with the finding's edits.
+    # On the change with the finding's edits. Where it has none, the first pass on the author's own fix.
     edited: Run | None = None
 
     @property
@@ -52,3 +52,8 @@ class ProjectCheck(Struct, frozen=True):
 
     command: str
     runs: Reproduction
+
+    @property
+    def passed(self) -> bool:
+        """On all of the work."""
+        return self.runs.change.outcome == "passed" and not self.runs.change.obstacle

@@ -21,7 +21,7 @@ def findings_so_far(findings: Sequence[Finding], phase: Phase) -> str:
     settled = [each for each in findings if each.status == "waived" or (each.status != "open" and each.phase == phase)]
     groups = {
         "Open blockers\n\nEach needs a ruling.": [_in_full(each) for each in blocking if each.phase == phase],
-        "Open, and not blocking\n\nDo not report these again. Rule on one only if it is fixed or wrong.": [
+        "Open, and not blocking\n\nReport one again only if it is graver now. Rule on one only if fixed or wrong.": [
             _in_brief(each, each.id) for each in others if each.phase == phase
         ],
         "Still open from the other phase\n\nIf this work has the same defect, report it as a new finding.": [
@@ -56,16 +56,16 @@ def remembered(findings: Sequence[Finding]) -> str:
 def checked(check: ProjectCheck | None) -> str:
     if check is None:
         return ""
-    parts = ["## The project's check", f"The tool ran this in the lab:\n{fenced('command', clip(check.command, 1000))}"]
+    parts = [
+        "## The project's check",
+        f"The tool ran this in the lab, so you need not:\n{fenced('command', clip(check.command, 1000))}",
+    ]
     for side, run in (("change", check.runs.change), ("base", check.runs.base)):
         if run is None:
             continue
-        if run.outcome == "passed":
-            parts.append(f"On the {side} it passed, so do not run it again.")
-            continue
-        outcome = f"failed (exit {run.exit_code})" if run.outcome == "failed" else "did not finish"
+        outcome = "did not finish" if run.outcome == "not run" else f"{run.outcome} (exit {run.exit_code})"
         parts.append(f"On the {side} it {outcome}{f', and {run.obstacle}' if run.obstacle else ''}.")
-        if run.output:
+        if run.output and run.outcome != "passed":
             parts.append(fenced("output", run.output[-_CHECK_CHARACTERS:]))
     if check.runs.change.outcome == "failed":
         parts.append("Find out why. If this work is the cause, that is a finding.")
@@ -105,7 +105,7 @@ def _in_full(finding: Finding) -> str:
     elif finding.rerun:
         lines.append(f"  {_rerun(finding.rerun)}")
     if finding.is_unconfirmed:
-        lines.append("  Its proof has never passed, on the base or with your edits, so the proof may be at fault.")
+        lines.append("  Its proof is unconfirmed, so the proof itself may be at fault.")
     # The session may never have seen the script, and a ruling over its failure needs it.
     if finding.proof and finding.rerun and finding.rerun.outcome != "passed":
         lines.append(fenced("proof", clip(finding.proof.strip(), _PROOF_CHARACTERS)))

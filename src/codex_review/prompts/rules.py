@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,7 +39,7 @@ class Rules(Struct, frozen=True):
     # What is sent, and the whole of each file that did not fit.
     files: list[RuleFile] = []
     long: list[RuleFile] = []
-    # Secret, or no text.
+    # Secret, denied, or no text.
     unusable: list[str] = []
 
     @property
@@ -62,7 +62,7 @@ class Rules(Struct, frozen=True):
                 f"{file_name(rule.path)} is too long to send whole. Read it in {directory / _saved_name(rule)}"
             )
         if self.unusable and (new or not already_sent):
-            parts.append(f"Left out, as secret or no text: {some(self.unusable, limit=_MOST_NAMED)}")
+            parts.append(f"Left out, as secret, denied or no text: {some(self.unusable, limit=_MOST_NAMED)}")
         if not parts:
             return ""
         return "\n\n".join(
@@ -87,10 +87,10 @@ class _Source(NamedTuple):
         return -depth, self.hops, _KINDS.index(self.kind), self.path
 
 
-def project_rules(objects: Objects, base: str, changed: Sequence[str]) -> Rules:
+def project_rules(objects: Objects, base: str, changed: Sequence[str], is_denied: Callable[[str], bool]) -> Rules:
     """The rules in the tree `base` that govern the changed paths, or those that a plan mentions."""
     paths = [posixpath.normpath(path.removeprefix(f"{objects.git.root.as_posix()}/")) for path in changed]
-    reader = _Reader(RuleFiles(objects, base), paths)
+    reader = _Reader(RuleFiles(objects, base), paths, is_denied)
     reader.read_all()
     texts = sorted(reader.texts, key=lambda pair: pair[0].precedence())
     # CLAUDE.md is often a copy of the AGENTS.md beside it.
@@ -112,7 +112,8 @@ def mentioned_paths(text: str) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, tree: RuleFiles, changed: list[str]) -> None:
+    def __init__(self, tree: RuleFiles, changed: list[str], is_denied: Callable[[str], bool]) -> None:
+        self._is_denied = is_denied
         self._tree = tree
         self._changed = changed
         self._seen: set[str] = set()
@@ -156,7 +157,7 @@ class _Reader:
         if found.content is None:
             self._seen.add(path)
             return self._behind_link(source, path)
-        text = _text(found.paths, found.content)
+        text = None if any(map(self._is_denied, [source.path, *found.paths])) else _text(found.paths, found.content)
         if text is None:
             self._seen.add(path)
             self.unusable.append(source.path)

@@ -39,7 +39,7 @@ class Examiner:
         fields["raised_as"] = fields.pop("severity")
         fields["file"] = self._path(claim.file) if claim.file else None
         fields["line"] = claim.line if claim.line and 0 < claim.line < 2**31 else None
-        fields["edits"] = [replace(edit, file=self._path(edit.file)) for edit in claim.edits]
+        fields["edits"] = [replace(edit, file=self._path(edit.file, is_new=not edit.old)) for edit in claim.edits]
         finding = Finding(phase=self._pending.phase, located_in=self._pending.number, **fields)
         if finding.file:
             finding = citing.cited(finding, self.work.source(finding.file), self.masker)
@@ -85,10 +85,10 @@ class Examiner:
         )
         return replace(outcome, done=replace(done, change=reviewed), findings=findings), evidence
 
-    def _path(self, cited: str) -> str:
+    def _path(self, cited: str, is_new: bool = False) -> str:
         """A reviewer may copy a diff's `b/`, or leave out the folders, of a file in the change."""
         path = repository_path(cited, self._objects.location.root)
-        if self.change is None or self.work.source(path):
+        if is_new or self.change is None or self.work.source(path):
             return path
         changed = [*self.change.whole.changes, *(change.path for change in self.change.snapshot.work)]
         alike = {other for other in changed if path.endswith(f"/{other}") or other.endswith(f"/{path}")}

@@ -24,6 +24,7 @@ from codex_review.prompts.compose import Brief, Document
 from codex_review.prompts.rules import Rules, mentioned_paths, project_rules
 from codex_review.rounds import published
 from codex_review.rounds.evidence import Examiner
+from codex_review.rounds.project_check import check_key
 from codex_review.rounds.request import Request, reviewers_for, session_for
 from codex_review.rounds.scope import ScopedChange, scope_change
 from codex_review.rounds.spec import Spec
@@ -79,7 +80,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
     if change and as_written.check != config.check:
         notice = "CODEX_CHECK counts as the base has it. Your edit to it applies once that is merged."
         pending = replace(pending, notices=[*pending.notices, notice])
-    rules = with_texts(project_rules(objects, objects.tree(base), changed), masker.mask)
+    rules = with_texts(project_rules(objects, objects.tree(base), changed, masker.is_denied), masker.mask)
     pending = replace(
         pending,
         subject=work.digest,
@@ -103,7 +104,8 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         done.phase: done for done in cycle.rounds if session.briefed and done.session == session.id and not done.stored
     }
     previous, plan = last.get(request.phase), cycle.approved_plan
-    told = (brief.task.text, brief.plan and brief.plan.text, brief.guide, brief.calibrated, rules.files, config.check)
+    checked = check_key(config.check, stock) if change else ""
+    told = (brief.task.text, brief.plan and brief.plan.text, brief.guide, brief.calibrated, rules.files, checked)
     settings = (config.session_id, config.model, config.claude_model, config.effort, config.fast_mode, config.yolo)
     asked = (request.phase, request.text.digest, work.digest, work.cache_key(), reviewers, wants_depth)
     spec = Spec(
@@ -123,6 +125,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         deep=wants_depth and is_first,
         key=digest_of(ascii((asked, told, settings))),
         pass_key=digest_of(ascii((work.digest, told))),
+        check_key=checked,
         scope=_scope(cycle, change),
         left_out=cycle.left_out,
         author_session=store.author_session,
@@ -149,7 +152,7 @@ def _findings(
         carried = recall.of_earlier_single_reviews(ledger, cycle.about, pending.subject, change.whole, is_narrowed)
     else:
         carried = change.coverage.blockers
-    findings = recall.with_carried(cycle.findings, carried, Stamp(cycle.id, pending.number, now()), cycle.once)
+    findings = recall.with_carried(cycle.findings, carried, Stamp(cycle.id, pending.number, now()))
     if change:
         findings = [replace(each, located_in=pending.number) for each in located(findings, change.coverage.tree)]
     return [replace(finding, calibrated=calibrated) for finding in findings]

@@ -1,6 +1,8 @@
 """Running the project's own check command, once for each content."""
 
 import os
+import re
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,44 +10,54 @@ import msgspec
 
 from codex_review.folders import entries
 from codex_review.lab.ignored import Ignored
-from codex_review.lab.lab import Lab
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import ProjectCheck, Reproduction, Run
+from codex_review.rounds.runner import Runner
+from codex_review.rounds.spec import Spec
 from codex_review.sandbox.workspace import Workspace
 from codex_review.store import files
 from codex_review.text import digest_of
 
 _MOST_KEPT = 200
+# These differ from call to call, and tell a test nothing.
+_INCIDENTAL = re.compile(r"_|(OLD)?PWD|SHLVL|CODEX_(?!PASS_ENV|READ_PATHS).*|CLAUDE.*")
 
 
-def run_check(command: str, stock: Stock, lab: Lab, workspace: Workspace, kept: Path) -> ProjectCheck:
-    """On the change, and on the base if it fails. `kept` is the folder that has the earlier outcomes."""
-    assert workspace.sandbox
-    setting = (command, workspace.sandbox.kind, os.get_exec_path(), sorted(stock.hidden), _installed(stock))
+def check_key(command: str, stock: Stock) -> str:
+    """Names all that an outcome depends on besides the content, as far as the tool can see. Empty with no command."""
+    if not command:
+        return ""
+    ignored = Ignored(stock)
+    environments = [*ignored.dependencies, *(Path(folder).parent for folder in os.get_exec_path())]
+    packages = [folder for environment in environments for folder in environment.glob("lib/*/site-packages")]
+    installed = [Path(entry.path) for folder in (*ignored.dependencies, *packages) for entry in entries(folder)]
+    stamps = [(path, path.lstat().st_ctime_ns) for path in sorted({*installed, *ignored.generated})]
+    variables = sorted(pair for pair in os.environ.items() if not _INCIDENTAL.fullmatch(pair[0]))
+    return digest_of(ascii((command, stamps, variables)))
+
+
+def run_check(spec: Spec, runner: Runner, workspace: Workspace, tell: Callable[[str], None]) -> ProjectCheck:
+    """On the change, and on the base if it fails."""
+    command, stock, sandbox = spec.config.check, spec.stock, runner.sandbox()
+    shown = workspace.mask(command)
 
     def run(side: Side) -> Run:
-        content = (stock.base, sorted(stock.changes, key=lambda change: change.path) if side == "change" else [])
-        file = kept / digest_of(ascii((setting, content)))
+        changes = sorted(stock.changes, key=lambda change: change.path) if side == "change" else []
+        key = (spec.check_key, sandbox.kind, sandbox.denied, stock.base, changes)
+        file = runner.paths.checks / digest_of(ascii(key))
         if known := files.read_json(file, Run):
+            tell(f"The project's check has already run on this content of the {side}: {shown}")
             return known
-        workspace.activity(f"running the project's check on the {side}")
-        result = lab.check(command, workspace, side)
+        tell(f"Running the project's check on the {side}: {shown}")
+        workspace.activity("running the project's check")
+        result = runner.lab.check(command, workspace, side)
         if result.outcome != "not run":
             _keep(file, result)
         return result
 
     change = run("change")
     base = run("base") if change.outcome == "failed" else None
-    return ProjectCheck(workspace.mask(command), Reproduction(change, base))
-
-
-def _installed(stock: Stock) -> list[tuple[Path, int]]:
-    """A check that failed for want of a package or a generated file deserves another run once that is there."""
-    ignored = Ignored(stock)
-    environments = [*ignored.dependencies, *(Path(folder).parent for folder in os.get_exec_path())]
-    packages = [folder for environment in environments for folder in environment.glob("lib/*/site-packages")]
-    paths = sorted({*ignored.dependencies, *ignored.generated, *packages})
-    return [(path, path.lstat().st_mtime_ns) for path in paths]
+    return ProjectCheck(shown, Reproduction(change, base))
 
 
 def _keep(file: Path, result: Run) -> None:

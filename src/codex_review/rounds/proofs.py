@@ -39,7 +39,10 @@ class Prover:
     def proved_again(self, finding: Finding) -> Finding:
         if not (finding.proof and finding.is_rerunnable):
             return finding
-        return replace(finding, rerun=self._run(finding.proof, "change")[0])
+        rerun = self._run(finding.proof, "change")[0]
+        if finding.reproduction and finding.is_unconfirmed and rerun.outcome == "passed":
+            finding = replace(finding, reproduction=replace(finding.reproduction, edited=rerun), edits=[])
+        return replace(finding, rerun=rerun)
 
     def _run(self, script: str, side: Side, edits: Sequence[Edit] = ()) -> tuple[Run, list[Edit]]:
         if self._phase == "plan":

@@ -55,9 +55,8 @@ class _Attempt:
             files.replace(self._directory / name, content)
         workspace = runner.workspace(log)
         runner.lab.stock(spec.stock, runner.sandbox().hidden)
-        if spec.config.check and pending.phase == "code":
-            tell(f"Running the project's check: {runner.masker.mask(spec.config.check)}")
-            self._check = run_check(spec.config.check, spec.stock, runner.lab, workspace, runner.paths.checks)
+        if spec.check_key:
+            self._check = run_check(spec, runner, workspace, tell)
         if self._passes:
             names = ", ".join(f"{planned.name} ({planned.reviewer})" for planned in self._passes.planned)
             tell(f"Deep review: {len(self._passes.planned)} passes in parallel, then one merge. Passes: {names}")
@@ -111,7 +110,7 @@ class _Attempt:
             blockers=[finding.id for finding in blockers],
             candidates=list(self._passes.claims) if self._passes else (),
             calibrated=self._spec.brief.calibrated,
-            failing=[finding.id for finding in blockers if finding.rerun and finding.rerun.outcome == "failed"],
+            failing=[finding.id for finding in blockers if finding.still_fails],
         )
 
     def _checked(self, claim: Claim, prover: Prover) -> Finding:

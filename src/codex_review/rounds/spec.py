@@ -40,6 +40,8 @@ class Spec(Struct, frozen=True, kw_only=True):
     # Name the request and what a deep pass is told, so that an identical one can get the stored answer.
     key: str = ""
     pass_key: str = ""
+    # The same for the project's check. Empty where none is to run.
+    check_key: str = ""
     # What the cycle keeps if there is a verdict.
     scope: Scope | None = None
     left_out: dict[str, str] = {}

@@ -1,13 +1,12 @@
 """Compilers' caches, which last from round to round. Each repository has a folder, beside the labs."""
 
-import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from codex_review.folders import entries
 from codex_review.store.files import remove
-from codex_review.store.scratch import is_private
+from codex_review.store.scratch import is_private, name_for
 
 
 def builds_directory(lab: Path, common_dir: Path) -> Path:
@@ -18,7 +17,7 @@ def builds_directory(lab: Path, common_dir: Path) -> Path:
     with suppress(OSError):
         parent.mkdir(mode=0o700, exist_ok=True)
         if is_private(parent) and os.access(parent, os.W_OK):
-            directory = parent / hashlib.sha256(os.fsencode(common_dir)).hexdigest()[:12]
+            directory = parent / name_for(common_dir)
     directory.mkdir(mode=0o700, exist_ok=True)
     return directory
 

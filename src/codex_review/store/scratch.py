@@ -25,7 +25,7 @@ _SETUP_SECONDS = 60
 def scratch_directory(paths: Paths) -> Path:
     """The same directory for each command on a branch, so that a resumed session finds the paths that it knows."""
     for parent in _parents(paths):
-        directory = parent / _name(paths)
+        directory = parent / name_for(paths.run)
         with suppress(OSError):
             parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if is_private(parent):
@@ -45,7 +45,7 @@ def clear(paths: Paths) -> None:
             continue
         for directory in parent.iterdir():
             with suppress(OSError):
-                if directory.name == _name(paths):
+                if directory.name == name_for(paths.run):
                     remove(_discard(directory))
                 elif _OURS.fullmatch(directory.name):
                     _remove_if_abandoned(directory)
@@ -76,8 +76,8 @@ def _discard(directory: Path) -> Path:
     return directory.rename(directory.with_name(f"{directory.name}-{time.time_ns()}{_DISCARDED}"))
 
 
-def _name(paths: Paths) -> str:
-    return hashlib.sha256(os.fsencode(paths.run)).hexdigest()[:12]
+def name_for(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
 
 
 def _parents(paths: Paths) -> Iterator[Path]:

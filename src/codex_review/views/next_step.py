@@ -90,7 +90,7 @@ def for_a_person(action: Action) -> str:
 
 def after_repro(findings: Sequence[Finding], in_a_cycle: bool) -> str:
     """`findings` have this run as their `rerun`."""
-    failing = [finding for finding in findings if finding.rerun and finding.rerun.outcome == "failed"]
+    failing = [finding for finding in findings if finding.still_fails]
     if confirmed := [finding.id for finding in failing if not finding.is_unconfirmed]:
         return f"Fix {some(confirmed)}, then run `{commands.REPRO}` again. If you disagree, say why in the next round."
     review = f"answer each finding by id, and run: {commands.CODE}" if in_a_cycle else "have it reviewed again."
@@ -131,7 +131,10 @@ def _values(action: Action) -> dict[str, object]:
         values["repro"] = f" `{commands.REPRO}` runs the proofs, and costs no round."
         values["repro_line"] = f" To run the proofs on your fix:\n  {commands.REPRO}\n"
     if action.fixable:
-        command = f"{commands.FIX} {' '.join(action.fixable[:_MOST_IDS])}"
-        values["repro"] = f" Where you agree, `{command}` applies the tested fix.{values['repro']}"
-        values["repro_line"] = f" To apply the tested fix:\n  {command}\n{str(values['repro_line']).lstrip()}"
+        # Each was tested alone, and two may edit one line.
+        only, *others = action.fixable
+        command = f"{commands.FIX} {'ID' if others else only}"
+        fix = f"the tested fix of {some(action.fixable, limit=_MOST_IDS)}" if others else "the tested fix"
+        values["repro"] = f" Where you agree, `{command}` applies {fix}.{values['repro']}"
+        values["repro_line"] = f" To apply {fix}:\n  {command}\n{str(values['repro_line']).lstrip()}"
     return values

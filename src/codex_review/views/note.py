@@ -24,7 +24,7 @@ def note(result: Result) -> str:
     for standing, findings in result.sections.items():
         described = [wording.with_details(finding, wording.details(finding)) for finding in findings]
         lines += ["", f"## {wording.STANDINGS[standing]}", *(described or ["None."])]
-    if done.check and done.check.runs.change.outcome != "passed":
+    if done.check and not done.check.passed:
         lines += ["", "## The check's output", wording.quoted(done.check.runs.change.output)]
     if result.settled:
         lines += ["", "## Settled in this round", *map(wording.as_settled, result.settled)]

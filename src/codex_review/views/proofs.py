@@ -14,9 +14,16 @@ _MARKS = {
     Mark.PASSES_WITH_THE_EDITS: "reproduced; passes with the suggested fix",
     Mark.UNCONFIRMED: "unconfirmed: the proof never passed",
 }
-# What Go and Node print after that.
-_SIGN_OFF = re.compile(r"FAIL\b.*|--- FAIL: .*|exit status \d+|Node\.js v.*|at .*:\d+:\d+\)?( \{)?|\W+")
-_ON_THE_BASE = {"passed": "passes on the base", "failed": "fails on the base too", "not run": "not run on the base"}
+# What Go, unittest, Rust and Node print after a program's own last line.
+_SIGN_OFF = re.compile(
+    r"FAIL(\t.*)?|--- FAIL: .*|exit status \d+|FAILED \(.*\)|Ran \d+ tests? in .*|-{20,}|note: run with .*"
+    r"|Node\.js v.*|    at .*:\d+:\d+\)?( \{)?|  (generatedMessage|code|actual|expected|operator|diff): .*|\}"
+)
+_CHECK_ON_THE_BASE = {
+    "passed": "passes on the base",
+    "failed": "fails on the base too",
+    "not run": "not run on the base",
+}
 
 
 def proof_mark(finding: Finding) -> str:
@@ -28,9 +35,9 @@ def proof_mark(finding: Finding) -> str:
         return ""
     if runs.mark is Mark.NOT_RUN:
         return _not_run("proof not run", runs.change)
-    if runs.mark is Mark.UNCONFIRMED and not finding.is_unconfirmed:
+    if runs.mark is Mark.PASSES_WITH_THE_EDITS and not finding.edits:
         return "reproduced"
-    if runs.mark is Mark.UNCONFIRMED and finding.is_a_regression:
+    if runs.mark is Mark.UNCONFIRMED and runs.base and runs.base.outcome == "passed":
         return "unconfirmed: the two copies lack different files"
     return _MARKS[runs.mark]
 
@@ -46,8 +53,7 @@ def rerun_mark(finding: Finding) -> str:
 
 
 def is_fixed_over_its_proof(finding: Finding) -> bool:
-    has_failed = finding.rerun is not None and finding.rerun.outcome == "failed"
-    return finding.status == "fixed" and has_failed and not finding.is_demoted
+    return finding.status == "fixed" and finding.still_fails and not finding.is_demoted
 
 
 def latest_run(finding: Finding) -> Run | None:
@@ -58,7 +64,7 @@ def latest_run(finding: Finding) -> Run | None:
 def last_line(run: Run) -> str:
     """A proof ends by saying what it saw."""
     lines = [line for line in run.output.split("\n") if line.strip()]
-    telling = [line for line in lines if not _SIGN_OFF.fullmatch(line.strip())]
+    telling = [line for line in lines if not _SIGN_OFF.fullmatch(line.rstrip())]
     return one_line((telling or lines or [""])[-1], 200)
 
 
@@ -80,7 +86,7 @@ def runs(finding: Finding) -> list[tuple[str, Run]]:
         "When the reviewer ran it": finding.reviewers_run,
         "On the change": proof and proof.change,
         "On the base": proof and proof.base,
-        "With the suggested fix": proof and proof.edited,
+        "With the suggested fix" if finding.edits else "With a fix": proof and proof.edited,
         "Run again later": finding.rerun,
     }
     return [(f"{where}: {outcome(run)}", run) for where, run in known.items() if run]
@@ -103,11 +109,11 @@ def check_outcome(check: ProjectCheck) -> str:
     change, base = check.runs.change, check.runs.base
     line = f"`{one_line(check.command, 120)}` "
     if change.outcome == "not run":
-        return line + _not_run("was not run to its end", change).removesuffix(": ")
+        return line + _not_run("was not run in full", change).removesuffix(": ")
     line += change.outcome
     if base:
-        line += f"; {_ON_THE_BASE[base.outcome]}"
-    return f"{line}; {one_line(change.obstacle)}" if base and change.obstacle else line
+        line += f"; {_CHECK_ON_THE_BASE[base.outcome]}"
+    return f"{line}, but {one_line(change.obstacle)}" if change.obstacle else line
 
 
 def outcome(run: Run) -> str:

@@ -111,7 +111,7 @@ def limits(report: Report) -> list[str]:
         if approval.kind == "accepted":
             lines.append(f"Accepted without review: {wording.files_of(approval)}. Reason: {one_line(approval.reason)}")
     lines += [f"Approved in {weaker}" for each in approvals if (weaker := wording.weakness(each.sandbox))]
-    failed = [each.check for each in approvals if each.check and each.check.runs.change.outcome != "passed"]
+    failed = [each.check for each in approvals if each.check and not each.check.passed]
     lines += [f"Approved although the check {proofs.check_outcome(check)}" for check in failed]
     if any(credit.older_base for credit in report.credits):
         lines.append(
@@ -163,6 +163,6 @@ def marks(listed: Listed) -> list[str]:
     found = wording.marks(listed.present, in_a_report=True)
     if listed.finding.phase == "plan":
         found.insert(0, "on the plan")
-    if listed.standing is Standing.BLOCKING and (listed.finding.status == "fixed" or listed.finding.is_demoted):
+    if listed.standing is Standing.BLOCKING and listed.finding.status == "fixed":
         found.append("its fix has been undone")
     return found

@@ -11,20 +11,22 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_ORIGINAL = os.environ.get("LAB_ORIGINAL", "")
+# The checkout and, for a worktree, the main one, which may hold it.
+_ORIGINALS = [path for path in os.environ.get("LAB_ORIGINALS", "").split("\n") if path]
 _COPY = os.environ.get("LAB_COPY", "")
 
 
 def _in_copy(path: str) -> str:
     """The copy's version of a path in the project's source. Any other path stays as it is."""
     real = os.path.realpath(path) + os.sep
-    if not os.path.isabs(path) or not real.startswith(_ORIGINAL + os.sep):
+    original = max((each for each in _ORIGINALS if real.startswith(each + os.sep)), key=len, default="")
+    if not os.path.isabs(path) or not original:
         return path
-    inside = real[len(_ORIGINAL) :]
+    inside = real[len(original) :]
     # An interpreter or a package that was installed inside the repository is not its source.
     is_installed = "/site-packages/" in inside or "/node_modules/" in inside
     for prefix in map(os.path.realpath, (sys.prefix, sys.base_prefix)):
-        is_installed |= prefix.startswith(_ORIGINAL + os.sep) and real.startswith(prefix + os.sep)
+        is_installed |= prefix.startswith(original + os.sep) and real.startswith(prefix + os.sep)
     if is_installed:
         return path
     return os.path.normpath(_COPY + inside)
@@ -77,6 +79,6 @@ def _run_the_hidden_one() -> None:
         spec.loader.exec_module(util.module_from_spec(spec))
 
 
-if _ORIGINAL and _COPY:
+if _ORIGINALS and _COPY:
     _redirect()
 _run_the_hidden_one()

@@ -29,7 +29,7 @@ def headline(store: Store, result: Result) -> str:
     line = f"{title} by {done.reviewer}: {result.status}.{_tally(result)}{_limit_of_approval(store, result)}"
     if weaker := weakness(done.sandbox):
         line += f" It was {weaker}."
-    if done.check and done.check.runs.change.outcome != "passed":
+    if done.check and not done.check.passed:
         line += f" The check {check_outcome(done.check)}."
     if blockers := result.sections[Standing.BLOCKING]:
         return f"{line}\nBlocking: {_listed(blockers)}"
