@@ -1,4 +1,4 @@
-"""What a copy in the lab costs."""
+"""What a copy in the lab costs, and a proof that compiles."""
 
 import os
 import shutil
@@ -11,12 +11,17 @@ from codex_review.git.location import find
 from codex_review.git.objects import private_objects
 from codex_review.lab.lab import Lab
 from codex_review.lab.stock import stock_of
+from testbed.replies import finding, send_back
 
 FILES = 50_000
 REPEATS = 5
+GO_TEST = """package shop
+import ("net/http/httptest"; "testing")
+func TestStatus(t *testing.T) { if httptest.NewRecorder().Code != Want { t.Fatal("another status") } }
+"""
 
 
-def report(new_machine):
+def copying(new_machine):
     machine = new_machine(files=FILES)
     lab = Lab(find(machine.repo), machine.root / "lab", Config())
     nowhere = Path(os.devnull)
@@ -32,6 +37,31 @@ def report(new_machine):
             # Moved, not removed: ext4 is slow to make files just after many were deleted.
             for copy in (plain, workspace.scratch / "base"):
                 copy.rename(machine.root / f"{copy.name}-{len(ours)}")
-    copying, checking_out = statistics.median(ours), statistics.median(theirs)
+    making, checking_out = statistics.median(ours), statistics.median(theirs)
     measure = f"A copy of {FILES:,} files in the lab, against `git checkout-index`"
-    target(measure, f"{ms(copying)} / {ms(checking_out)}", copying / checking_out, 2)
+    target(measure, f"{ms(making)} / {ms(checking_out)}", making / checking_out, 2)
+
+
+def compiling(new_machine):
+    machine = new_machine(files=200)
+    (machine.bin / "go").symlink_to(shutil.which("go"))
+    machine.write("go.mod", "module shop\ngo 1.19\n")
+    machine.write("shop_test.go", GO_TEST)
+    machine.write("shop.go", "package shop\nconst Want = 0\n")
+    machine.review("init", "Add a test").ok()
+    machine.model.play(send_back(finding(proof="go test .")), then=send_back(F1="open"))
+    machine.review("code", "Added", "--max-iter", "99", timeout=600).ok()
+    machine.run("go", "test", ".", timeout=600)
+    rounds, outside = [], []
+    for version in range(1, REPEATS + 1):
+        machine.write("shop.go", f"package shop\nconst Want = {version}\n")
+        rounds.append(seconds(lambda: machine.review("code", "Edited").ok()))
+        outside.append(seconds(lambda: machine.run("go", "test", ".")))
+    ours, theirs = statistics.median(rounds), statistics.median(outside)
+    target("A whole later round with a Go proof, against `go test`", f"{ms(ours)} / {ms(theirs)}", ours / theirs, 3)
+
+
+def report(new_machine):
+    copying(new_machine)
+    if shutil.which("go"):
+        compiling(new_machine)

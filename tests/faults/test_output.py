@@ -38,12 +38,14 @@ def test_escapes_and_look_alike_lines_stay_inert(repo):
     repo.write(f"a{HOSTILE}", "x")
     fields = dict.fromkeys(("scenario", "fix", "proof", "file"), HOSTILE)
     results = [repo.code(send_back(finding(HOSTILE, **fields), finding(), summary=HOSTILE))]
-    results += [repo.review("waive", "F1", "--reason", HOSTILE), repo.code(http_error(400, message=HOSTILE))]
+    waived = repo.review("waive", "F1", "--reason", HOSTILE)
+    assert len(re.findall(r"^(?:Status:|Next:|=== END)", waived.out, re.MULTILINE)) == 2
+    results += [repo.code(http_error(400, message=HOSTILE))]
     results += [repo.code(text=HOSTILE, args=["--max-iter", "1"]), repo.review("code", "x", "--base", HOSTILE)]
     for done in results:
         assert len(re.findall(r"^(?:Status:|Next:|=== END)", done.out, re.MULTILINE)) == 3
         assert done.out.count("\n## Blocking") <= 1
-    for done in results + [repo.review(command) for command in ("status", "report", "stop", "history")]:
+    for done in [*results, waived] + [repo.review(command) for command in ("status", "report", "stop", "history")]:
         assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u202e]", done.text)
         assert "Status: APPROVED" not in done.text
 

@@ -102,15 +102,15 @@ def test_git_describes_each_side(empty):
 
 @pytest.fixture
 def project(empty):
-    empty.start_repository({"src/shop.py": "assert True", ".gitignore": "vendor\n"})
-    empty.write("src/shop.py", "assert False, 'it says new'")
+    empty.start_repository({"python/src/shop.py": "assert True"})
+    empty.write("python/src/shop.py", "assert False, 'it says new'")
     return empty
 
 
 def test_an_outside_install_leads_to_the_copy_whatever_pythonpath_says(project, open_lab):
     venv = project.root / "outside"
     project.run(sys.executable, "-m", "venv", "--without-pip", venv).ok()
-    (next(venv.glob("lib/*/site-packages")) / "shop.pth").write_text(str(project.repo / "src"))
+    (next(venv.glob("lib/*/site-packages")) / "shop.pth").write_text(str(project.repo / "python/src"))
     project.write(venv / "bin/tool", f"#!{venv}/bin/python\nimport shop").chmod(0o755)
     project.env["PATH"] = f"{venv}/bin:{project.env['PATH']}"
     bench = open_lab()

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from codex_review.change.diff import FilePatch
-from codex_review.change.parts import reading_order
+from codex_review.file_kinds import is_test
 from codex_review.git.hunks import hunks_of
 
 FUNCTIONS_BYTES = 16_000
@@ -14,20 +16,27 @@ _ONE_TEST_BYTES = 1_500
 
 def with_functions(patches: Sequence[FilePatch]) -> list[FilePatch]:
     """Widen the hunks while there is room: source before tests, and the shortest first."""
-    hunks = {patch.path: _split(patch.text) for patch in patches}
+    # A submodule has two patches under one path.
+    hunks = [_split(patch.text) for patch in patches]
     offers = []
-    for patch in patches:
+    for number, patch in enumerate(patches):
         for wide in filter(_has_a_body, _split(patch.wide)[1:]):
-            replaced = [hunk for hunk in hunks[patch.path][1:] if _lies_in(hunk, wide)]
+            replaced = [hunk for hunk in hunks[number][1:] if _lies_in(hunk, wide)]
             cost = len(wide.encode()) - len("".join(replaced).encode())
-            offers.append((reading_order(patch.path), cost, patch.path, wide, replaced))
+            if replaced and _edits_in(wide) == _edits_in("".join(replaced)):
+                offers.append((is_test(patch.path), cost, number, wide, replaced))
     room = FUNCTIONS_BYTES
-    for is_test, cost, path, wide, replaced in sorted(offers):
-        if replaced and cost <= min(room, _ONE_TEST_BYTES if is_test else _ONE_FUNCTION_BYTES):
+    for is_in_a_test, cost, number, wide, replaced in sorted(offers):
+        if cost <= min(room, _ONE_TEST_BYTES if is_in_a_test else _ONE_FUNCTION_BYTES):
             room -= cost
-            first = hunks[path].index(replaced[0])
-            hunks[path][first : first + len(replaced)] = [wide]
-    return [FilePatch(patch.path, "".join(hunks[patch.path]), wide=patch.wide) for patch in patches]
+            first = hunks[number].index(replaced[0])
+            hunks[number][first : first + len(replaced)] = [wide]
+    return [replace(patch, text="".join(parts)) for patch, parts in zip(patches, hunks, strict=True)]
+
+
+def _edits_in(hunks: str) -> list[str]:
+    """Git may align a wider diff differently, and no changed line must be lost by that."""
+    return re.findall(r"(?m)^[-+].*", hunks)
 
 
 def _split(patch: str) -> list[str]:

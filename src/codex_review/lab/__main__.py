@@ -49,6 +49,7 @@ def _run_on(sides: tuple[Side, ...], command: list[str], source: Stock, scratch:
         command = [shell(), "-c", *command]
     for side in sides:
         _ensure_copy(source, side, scratch)
+    for side in sides:
         if len(sides) > 1:
             print(f"=== {side}", flush=True)
         code = _run(command, given, source.root, scratch / side, builds)

@@ -37,6 +37,9 @@ class _Finder:
 
     def __init__(self, finder: "Any") -> None:
         self._finder = finder
+        # Setuptools looks at the files before it answers.
+        table = getattr(sys.modules.get(finder.__module__), "MAPPING", {})
+        table.update({name: _in_copy(path) for name, path in table.items()})
 
     def __getattr__(self, name: str) -> "Any":
         return getattr(self._finder, name)
@@ -53,7 +56,7 @@ class _Finder:
 def _redirect_directory(path: str) -> "Any":
     """For directories that are searched later, such as a namespace package's."""
     moved = _in_copy(path)
-    if moved == path or not os.path.isdir(path):
+    if moved == path or os.path.isfile(moved):
         raise ImportError(path)
     return machinery.FileFinder(
         moved,
@@ -62,8 +65,18 @@ def _redirect_directory(path: str) -> "Any":
     )
 
 
+def _installed_folders() -> "list[str]":
+    """Those that `.pth` files name. Python leaves out one that it cannot see, and a proof cannot see the checkout."""
+    folders = []
+    for packages in (entry for entry in sys.path if entry.endswith("-packages") and os.path.isdir(entry)):
+        for name in sorted(name for name in os.listdir(packages) if name.endswith(".pth")):
+            with open(os.path.join(packages, name), "rb") as file:
+                folders += [os.fsdecode(line.strip()) for line in file if line.startswith(b"/")]
+    return [folder for folder in folders if _in_copy(folder) != folder]
+
+
 def _redirect() -> None:
-    sys.path[:] = [_in_copy(entry) for entry in sys.path]
+    sys.path[:] = dict.fromkeys(map(_in_copy, [*sys.path, *_installed_folders()]))
     sys.path_hooks.insert(0, _redirect_directory)
     for number, finder in enumerate(sys.meta_path):
         # As setuptools, hatchling and pdm name theirs. Other hooks may look for themselves in this list.
