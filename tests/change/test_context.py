@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from codex_review.change import related, search
+from codex_review.change import occurrences, related
+from codex_review.change.definitions import defined_on
 from codex_review.change.functions import FUNCTIONS_BYTES
-from codex_review.change.names import defined_on
 from testbed.replies import approve, finding, send_back
 
 TOKEN = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3kL6"
@@ -99,7 +99,7 @@ def test_uses_and_helpers_are_masked_and_never_from_a_file_that_is_denied(repo):
 
 
 def test_all_of_it_has_a_budget(repo, rounds, monkeypatch):
-    monkeypatch.setattr(search, "MOST_FILES", 50)
+    monkeypatch.setattr(occurrences, "MOST_FILES", 50)
     for number in range(60):
         repo.write(f"pay/f{number}.py", f"def price{number}():\n{BODY}{FAR * 2}")
         repo.write(f"pay/use{number}.py", f"price{number}({'argument, ' * 12})\n" * 20)

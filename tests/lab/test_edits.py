@@ -55,7 +55,8 @@ def test_the_rest_of_the_file_stays_as_it_is_and_the_widened_edit_does_the_same(
         ("a.py", "", "is there already"),
         ("pod.yaml", "value", "credential"),
         (".claude/settings.json", "", "an agent's own settings"),
-        ("new/.env", "", "a file of secrets"),
+        ("new.key", "", "a file of secrets"),
+        (".husky/pre-push", "", "a new hidden file"),
         ("b.py", "x", "is not there"),
         ("a.py/b", "", "no file that can be edited"),
         (".", "", "outside the work"),
@@ -89,3 +90,9 @@ def test_a_failed_write_takes_back_the_others(root, monkeypatch):
     with pytest.raises(OSError, match="No space"):
         editor.write()
     assert ((root / "a.py").read_bytes(), (root / "new.py").exists()) == (TEXT, False)
+
+
+def test_an_earlier_edit_cannot_hide_what_gives_a_credential_away(root):
+    (root / "pod.yaml").write_text("env:\n  - name: DB_PASSWORD\n    value: Summer-2024x\nmode: x\n")
+    edits = [Edit("pod.yaml", "DB_PASSWORD", "SEASON"), Edit("pod.yaml", "mode: x", "mode: z")]
+    assert "Summer" not in str(Editor(root).apply(edits, context=1))

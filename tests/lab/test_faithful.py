@@ -218,6 +218,19 @@ def test_an_installed_copy_of_the_projects_own_package_leads_to_the_copy(empty, 
     assert (result.base.output, result.change.output) == ("oldold", "newnew")
 
 
+def test_so_does_one_in_an_environment_outside(empty, open_lab):
+    empty.start_repository({"python/shop/__init__.py": "assert True"})
+    empty.write("python/shop/__init__.py", "assert False, 'it says new'")
+    venv = empty.root / "outside"
+    empty.run(sys.executable, "-m", "venv", "--without-pip", venv).ok()
+    packages = next(venv.glob("lib/*/site-packages"))
+    empty.write(packages / "shop/__init__.py", "")
+    empty.write(packages / "shop-1.dist-info/direct_url.json", json.dumps({"url": empty.repo.as_uri(), "dir_info": {}}))
+    empty.write(packages / "shop-1.dist-info/RECORD", "shop/__init__.py,,\n")
+    empty.env["PATH"] = f"{venv}/bin:{empty.env['PATH']}"
+    assert_tells_the_sides_apart(open_lab(), "python -c 'import shop'")
+
+
 def test_a_proof_runs_in_a_bare_repositorys_worktree(empty):
     empty.start_repository({"README": ""})
     empty.git("clone", "--quiet", "--bare", ".", "../bare.git")

@@ -7,6 +7,7 @@ import pytest
 from codex_review import platforms
 from codex_review.git.command import Git
 from codex_review.lab import description, xcode
+from codex_review.lab.ignored import Ignored
 from codex_review.lab.stock import Stock
 from codex_review.sandbox import probe
 from codex_review.sandbox.profile import CodexSandbox
@@ -33,10 +34,10 @@ def test_no_loopback_is_tried_and_no_setting_opens_local_services(tmp_path, monk
 def test_the_reviewer_is_told_of_this_systems_limits_and_not_of_linuxs(tmp_path):
     Git(tmp_path).run("init", "--quiet")
     stock = Stock(tmp_path, tmp_path, "", [])
-    told = description.describe(stock, "offline", macos=True)
+    told = description.describe(stock, Ignored(stock), "offline", macos=True)
     assert all(words in told for words in ("No server can start", "only through `lab`", "zsh", "bash 3.2", "BSD"))
     assert "asyncio" not in told
-    assert "asyncio" in description.describe(stock, "offline", macos=False)
+    assert "asyncio" in description.describe(stock, Ignored(stock), "offline", macos=False)
 
 
 def test_only_xcodes_launchers_are_wrapped_so_homebrews_python_stays(tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from codex_review.change.diff import FilePatch
 from codex_review.change.patches import numbered
 from codex_review.errors import ReviewError
-from codex_review.file_kinds import is_document, is_test
+from codex_review.file_kinds import is_test
 from codex_review.model import commands
 from codex_review.text import file_name
 
@@ -15,13 +15,13 @@ MAX_DIFF_BYTES = 3_000_000
 
 _DATA = re.compile(
     r"(?i)(^|/)(fixtures?|testdata|__snapshots__|vendor|third_party)/"
-    r"|\.(csv|tsv|json|jsonl|ndjson|geojson|xml|svg|snap|txt|log|po|ipynb)$"
+    r"|\.(csv|tsv|json|jsonl|ndjson|geojson|xml|svg|snap|txt|log|po|ipynb|md|rst)$"
 )
 
 
 def reading_order(path: str) -> int:
     """Source, then tests, then data and documents."""
-    if _DATA.search(path) or is_document(path):
+    if _DATA.search(path):
         return 2
     return 1 if is_test(path) else 0
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import PurePosixPath
 
-from codex_review.change import names
+from codex_review.change import definitions
 from codex_review.change.diff import Differ, FilePatch, is_source
+from codex_review.change.occurrences import Hit, search
 from codex_review.change.parts import reading_order
-from codex_review.change.search import Hit, search
 from codex_review.git.hunks import lines_of
 from codex_review.git.tree import Tree
 from codex_review.model.changeset import Change
@@ -58,11 +58,11 @@ class Related:
         source = sorted(self._source, key=lambda patch: not patch.wide)[:_MOST_READ]
         patches = {patch.path: list(lines_of(patch.text)) for patch in source}
         self._read(patches)
-        edited = (names.changed_names(lines, self._texts.get(path, ())) for path, lines in patches.items())
+        edited = (definitions.changed_names(lines, self._texts.get(path, ())) for path, lines in patches.items())
         changed = _distinct(chain(self._lost_modules(), *edited), _MOST_NAMES)
         edits_first = sorted(chain(*patches.values()), key=lambda line: bool(line.old and line.new))
         return changed, _distinct(
-            (name for name in names.called_names(edits_first) if name not in changed), _MOST_CALLS
+            (name for name in definitions.called_names(edits_first) if name not in changed), _MOST_CALLS
         )
 
     def _lost_modules(self) -> list[str]:
@@ -107,7 +107,7 @@ class Related:
         for path, start, _ in helpers:
             if start > len(self._texts.get(path, ())):
                 continue
-            span = names.definition_at(self._texts[path], start)
+            span = definitions.definition_at(self._texts[path], start)
             block = "\n".join([f"# {file_name(path)}:{start}", *(self._line(path, number) for number in span)])
             if 0 < len(span) <= _HELPER_LINES and len(block.encode()) <= room:
                 room -= len(block.encode())

@@ -93,11 +93,8 @@ def _named(branch: Branch, names: Sequence[str]) -> list[Finding]:
 def _open(store: Store, branch: Branch) -> list[Finding]:
     """Those of the last result, and the blockers that follow this code from other cycles."""
     shown = ids.last_shown(branch.name, branch.cycle, branch.ledger)
-    by_key = {
-        finding.key: finding
-        for finding in shown
-        if finding.status == "open" and not (finding.pre_existing or finding.is_demoted)
-    }
+    to_fix = [each for each in shown if each.status == "open" and not (each.pre_existing or each.is_demoted)]
+    by_key = {finding.key: finding for finding in to_fix}
     for blocker in coverage_of(store, branch).blockers:
         by_key.setdefault(blocker.key, blocker)
     findings = [each for each in by_key.values() if each.phase == "code"]

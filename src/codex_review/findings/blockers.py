@@ -1,8 +1,8 @@
 """Whether a finding blocks a branch's change, whichever cycle or branch it was raised in.
 
 A blocker follows its code. It blocks any change that has that code, and on its own branch also an edit of it, until a
-reviewer rules on it or the user waives it. One that was ruled fixed, or minor after a fix of its worst
-part, blocks again where that fix is missing.
+reviewer rules on it or the user waives it. One that was ruled fixed, or minor after a partial fix, blocks again where
+that fix is missing.
 """
 
 from collections.abc import Sequence

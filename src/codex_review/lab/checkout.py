@@ -1,13 +1,14 @@
 """Keeping a proof from the checkout's source. A link or a setting that leads back there must fail, not run it."""
 
-from collections.abc import Sequence
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from codex_review.file_kinds import is_build_output
 from codex_review.git.location import checkouts, git_dir_of
 from codex_review.git.status import ignored_paths
-from codex_review.lab.ignored import Ignored, is_build_output
+from codex_review.lab.ignored import Ignored
 from codex_review.lab.stock import Stock
 from codex_review.sandbox.hidden import around, own_files
 from codex_review.sandbox.home import is_looked_up
@@ -17,24 +18,27 @@ from codex_review.secrets.places import fits
 _MOST_PATHS = 100
 
 
-def source_of(stock: Stock, hidden: Sequence[Path]) -> list[Path]:
-    """As much as can be hidden beside `hidden`: first what has changed, then folders, then files."""
+def source_of(stock: Stock, ignored: Ignored) -> list[Path]:
+    """As much as can be hidden beside what already is: first what has changed, then folders, then files."""
     # A bare repository has no checkout of its own.
     roots = [root for root in checkouts(stock.root) if git_dir_of(root)]
-    needed = own_files(stock.root).union(*(_installed_in(replace(stock, root=root)) for root in roots)) - set(roots)
-    # A worktree may lie in the main checkout.
-    source = [path for root in roots for path in around(root, needed | set(roots) - {root}) if not is_looked_up(path)]
+    needed = own_files(stock.root)
+    for root in roots:
+        installed = ignored if root == stock.root else Ignored(replace(stock, root=root))
+        needed |= {*installed.dependencies, *_tools_in(root), root / ".git"}
+    source: list[Path] = []
+    for root in roots:
+        # A worktree may lie in the main checkout.
+        source += filterfalse(is_looked_up, around(root, (needed | set(roots)) - {root}))
     changed = {folder for root in roots for path in stock.changed for folder in (root / path, *(root / path).parents)}
     source.sort(key=lambda path: (path not in changed, not path.is_dir(), path))
     del source[_MOST_PATHS:]
-    while source and not fits([*hidden, *source]):
+    while source and not fits([*stock.hidden, *source]):
         source.pop()
     return source
 
 
-def _installed_in(stock: Stock) -> set[Path]:
-    """Also any other ignored path at the root, which may be a toolchain."""
-    root = stock.root
+def _tools_in(root: Path) -> list[Path]:
+    """Any ignored path at the root may be a toolchain."""
     ignored = (root / name for name in ignored_paths(root))
-    tools = [path for path in ignored if path.parent == root and not is_build_output(path)]
-    return {*Ignored(stock).dependencies, *tools, root / ".git"}
+    return [path for path in ignored if path.parent == root and not is_build_output(path)]

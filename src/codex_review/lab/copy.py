@@ -14,9 +14,9 @@ from codex_review.git.command import Git, nul_separated
 from codex_review.git.location import Location, git_dir_of
 from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
 from codex_review.lab.dependencies import copy_link
-from codex_review.lab.history import commit_with_tags
-from codex_review.lab.ignored import add_ignored
+from codex_review.lab.ignored import Ignored, add_ignored
 from codex_review.lab.stock import Side, Stock
+from codex_review.lab.tags import commit_with_tags
 from codex_review.model.changeset import Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file, read_start
 
@@ -29,11 +29,11 @@ _PLAIN_GIT = {
 }
 
 
-def make_copy(stock: Stock, side: Side, destination: Path) -> list[str]:
+def make_copy(stock: Stock, side: Side, destination: Path, ignored: Ignored | None = None) -> list[str]:
     """Returns the paths that the copy lacks, or has in another version."""
     copy = _Copy(stock, side, destination)
     copy.make()
-    return sorted({*copy.lacking, *add_ignored(stock, destination)})
+    return sorted({*copy.lacking, *add_ignored(stock, destination, ignored or Ignored(stock))})
 
 
 class _Copy:

@@ -11,7 +11,7 @@ from codex_review.store.files import content_of
 
 _FOLDER_NAMES = ("node_modules", "vendor", "bower_components", "Pods", "deps", "__pypackages__", ".bundle", ".yarn")
 # Tools write here, so a copy starts without them.
-_CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
+CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", "__pycache__")
 # Inside a dependency folder, these are rebuilt entry by entry, because what they hold can lead back to the original.
 _REBUILT = re.compile(r"\.bin|@[^/]+|bin|lib|lib/(python|pypy)[^/]*(/site-packages)?")
 # A launcher names its interpreter, and an editable install names the source.
@@ -26,15 +26,37 @@ def is_dependency_folder(folder: Path) -> bool:
 
 
 def add_dependency_folder(source: Path, target: Path, root: Path, copy: Path, changed_folders: set[Path]) -> None:
+    own = own_packages(source, root, changed_folders)
     if source.name == "node_modules" or is_environment(source):
-        _Mirror(source, root, copy, own_packages(source, changed_folders)).fill(source, target)
+        _Mirror(source, root, copy, own).fill(source, target)
     elif os.path.isfile(source / "composer/autoload_real.php"):
-        _add_composers(source, target, root, copy)
+        _add_composers(source, target, root, copy, own)
     else:
         target.symlink_to(source)
+    for installed, package in own.items():
+        _lend_neighbours(installed, copy / package.relative_to(root))
 
 
-def _add_composers(vendor: Path, target: Path, root: Path, copy: Path) -> None:
+def add_outside_packages(root: Path, copy: Path, changed_folders: set[Path]) -> None:
+    """For the Pythons on the PATH that a copy does not mirror. Their start-up file imports from this folder first."""
+    links = copy / ".git/packages"
+    environments = {Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder)}
+    for environment in environments:
+        for installed, source in own_packages(environment, root, changed_folders).items():
+            if not os.path.lexists(links / installed.name):
+                links.mkdir(exist_ok=True)
+                copy_link(source, links / installed.name, root, copy)
+
+
+def _lend_neighbours(installed: Path, package: Path) -> None:
+    """pnpm keeps a package's dependencies beside its installed copy."""
+    beside = next((folder for folder in installed.resolve().parents if folder.name == "node_modules"), None)
+    is_free = package.is_dir() and package.resolve() == package and not os.path.lexists(package / "node_modules")
+    if beside and ".pnpm" in beside.parts and is_free:
+        (package / "node_modules").symlink_to(beside)
+
+
+def _add_composers(vendor: Path, target: Path, root: Path, copy: Path, own: dict[Path, Path]) -> None:
     """PHP resolves links, and an autoloader or a tool finds the project from its own place. So those are real files."""
     target.mkdir()
     for entry in vendor.iterdir():
@@ -44,7 +66,9 @@ def _add_composers(vendor: Path, target: Path, root: Path, copy: Path) -> None:
         (target / entry.name).mkdir()
         for inner in entry.iterdir() if entry.is_dir() else ():
             link = target / entry.name / inner.name
-            if inner.is_symlink():
+            if inner in own:
+                copy_link(own[inner], link, root, copy)
+            elif inner.is_symlink():
                 copy_link(inner.parent / os.readlink(inner), link, root, copy)
             elif inner.is_file():
                 shutil.copy(inner, link)
@@ -93,7 +117,7 @@ class _Mirror:
             return
         mirror.mkdir()
         for source in folder.iterdir():
-            if source.name not in _CACHES:
+            if source.name not in CACHES:
                 self._add(source, mirror / source.name)
         if folder == self._top and not os.path.lexists(mirror / ".gitignore"):
             (mirror / ".gitignore").write_text("*\n")

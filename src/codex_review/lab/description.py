@@ -41,14 +41,13 @@ _MACOS_TOOLS = (
 _NO_LAB = "There is no lab here: nothing can be written, so most tests cannot run, and the tool runs no proof."
 
 
-def describe(stock: Stock, kind: str, macos: bool = platforms.MACOS) -> str:
+def describe(stock: Stock, ignored: Ignored, kind: str, macos: bool = platforms.MACOS) -> str:
     if kind not in _LIMITS:
         return _NO_LAB
     command = _COMMAND if stock.changes else _PLAN_COMMAND
     limits = _LIMITS[kind]
     if macos:
         limits = f"{limits if kind == 'none' else _MACOS_SANDBOX} {_MACOS_TOOLS}"
-    ignored = Ignored(stock)
     programs = [str(stock.root / name / "bin") for name in ENVIRONMENTS]
     search_path = os.pathsep.join([*programs, *os.get_exec_path()])
     runtimes = ", ".join(name for name in _RUNTIMES.split() if shutil.which(name, path=search_path))

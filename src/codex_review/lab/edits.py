@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from codex_review.git.blobs import LARGEST_BYTES
 from codex_review.git.command import Git
 from codex_review.model.finding import Edit
-from codex_review.secrets.files import START_BYTES, is_secret_file, text_of
+from codex_review.secrets.files import START_BYTES, is_secret_file
 from codex_review.secrets.masker import Masker
 from codex_review.secrets.values import MASK
 from codex_review.store import files
@@ -28,6 +29,7 @@ class Editor:
         """`mask` knows the user's credentials."""
         self._root = root
         self._mask = mask
+        self._credential_lines: set[str] = set()
         # By path. None stands for a file that is not there.
         self.before: dict[str, bytes | None] = {}
         self.after: dict[str, bytes] = {}
@@ -68,13 +70,23 @@ class Editor:
         replacement = _Replacement.of(edit, content or b"")
         if any(is_secret_file(path, version[:START_BYTES]) for version in replacement.versions if version):
             raise DoesNotApply(edit, "is a file of secrets")
-        # Whole lines show more than the reviewer quoted, and only the whole file may give a credential away.
-        masked = [self._mask(Masker().mask(unix_lines(text_of(version)), path)) for version in replacement.versions]
+        self._credential_lines.update(*(self._masked_lines(path, version) for version in replacement.versions))
         for old, new in (replacement.lines(context), replacement.lines(0)):
-            if old in masked[0] and new in masked[1] and MASK not in old + new:
+            if self._can_be_stored(f"{old}\n{new}"):
                 self.after[path] = replacement.versions[1]
                 return Edit(path, old, new)
         raise DoesNotApply(edit, "would be edited on a line that has a credential, or an odd encoding")
+
+    def _masked_lines(self, path: str, content: bytes) -> set[str]:
+        """Whole lines show more than the reviewer quoted, and only the whole file may give a credential away."""
+        text = unix_lines(content.decode("utf-8-sig", errors="replace"))
+        pairs = zip(text.split("\n"), self._mask(Masker().mask(text, path)).split("\n"), strict=True)
+        return {line for line, masked in pairs if line != masked}
+
+    def _can_be_stored(self, text: str) -> bool:
+        """Mixed line ends, and bytes that are not UTF-8, could not be restored."""
+        is_odd = re.search("[\r\ud800-\udfff]", text) or MASK in text
+        return not is_odd and self._credential_lines.isdisjoint(text.split("\n"))
 
     def _read(self, edit: Edit) -> bytes | None:
         path = PurePosixPath(edit.file)
@@ -90,7 +102,11 @@ class Editor:
         if Git(self._root).maybe("check-ignore", "--quiet", "--", f"./{path}") is not None:
             raise DoesNotApply(edit, "is ignored by git")
         try:
-            if not file.exists() and not any(folder.is_file() for folder in file.parents):
+            is_new = not file.exists() and not any(folder.is_file() for folder in file.parents)
+            # Many tools run what they find under such a name.
+            if is_new and any(name.startswith(".") for name in names):
+                raise DoesNotApply(edit, "would be a new hidden file")
+            if is_new:
                 return None
             is_plain = file.is_file() and file.stat().st_size <= LARGEST_BYTES
             content = file.read_bytes() if is_plain else None
@@ -138,6 +154,5 @@ class _Replacement(NamedTuple):
 
 
 def _as_stored(lines: bytes) -> str:
-    """Mixed line ends, and bytes that are not UTF-8, could not be restored. They are left to match no text."""
     text = lines.decode(errors="surrogateescape")
     return unix_lines(text) if text.count("\r\n") == text.count("\n") else text

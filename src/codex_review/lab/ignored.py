@@ -5,13 +5,20 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from codex_review.file_kinds import is_document, is_test
+from codex_review.file_kinds import is_build_output, is_test
 from codex_review.folders import entries
 from codex_review.git.status import ignored_paths
-from codex_review.lab.dependencies import add_dependency_folder, add_link_trees, copy_link, is_dependency_folder
+from codex_review.lab.dependencies import (
+    add_dependency_folder,
+    add_link_trees,
+    add_outside_packages,
+    copy_link,
+    is_dependency_folder,
+)
 from codex_review.lab.stock import Stock
 from codex_review.sandbox.access import is_within
 from codex_review.secrets.files import is_secret
@@ -20,20 +27,34 @@ from codex_review.secrets.places import outermost
 MOST_FILES = 5_000
 MOST_BYTES = 100 * 1024 * 1024
 
-_BUILD_OUTPUT = re.compile(r"dist([-_].*)?|_?build|out|lib|es|esm|cjs|umd|bin|obj|target|compiled")
-_NATIVE_SOURCE = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".rs")
-_NATIVE_MODULES = (".so", ".pyd", ".node", ".dylib")
+# The endings of compiled files, each with those of their source. No name says which file became which.
+_COMPILED = {
+    (".so", ".pyd", ".node", ".dylib"): (
+        ".c",
+        ".cc",
+        ".cpp",
+        ".cxx",
+        ".h",
+        ".hpp",
+        ".inc",
+        ".cu",
+        ".f90",
+        ".pyx",
+        ".pxd",
+        ".rs",
+    ),
+    (".class",): (".java", ".kt", ".scala"),
+}
+# No build reads these.
+_ASIDE = re.compile(
+    r"(?i)(^|/)(docs?/.*\.(md|rst)$|(readme|changelog|licen[sc]e|contributing)[^/]*$|\.(eslint|prettier|git)[^/]*$)"
+)
 # No program needs these. Tools keep their caches and settings under names with a dot.
 _NEEDLESS = re.compile(r"__pycache__|htmlcov|.*\.(log|pyc|tsbuildinfo)|\.(?!pnp\.|env|svelte-kit|nuxt).*")
 
 
-def is_build_output(path: Path) -> bool:
-    return _BUILD_OUTPUT.fullmatch(path.name) is not None
-
-
-def add_ignored(stock: Stock, copy: Path) -> list[str]:
+def add_ignored(stock: Stock, copy: Path, ignored: "Ignored") -> list[str]:
     """Returns the paths that were left out, other than the needless ones."""
-    ignored = Ignored(stock)
     for source in [*ignored.dependencies, *ignored.generated]:
         target = copy / source.relative_to(stock.root)
         # Its folder may be a link on this side, which nothing is written through.
@@ -49,7 +70,9 @@ def add_ignored(stock: Stock, copy: Path) -> list[str]:
         elif source.is_symlink():
             copy_link(source.parent / os.readlink(source), target, stock.root, copy)
         else:
-            shutil.copy2(source, target)
+            with suppress(FileNotFoundError):  # A tool may have removed it meanwhile.
+                shutil.copy2(source, target)
+    add_outside_packages(stock.root, copy, ignored.changed_folders)
     for source in ignored.left_out:
         if source.name == "build":
             add_link_trees(source, stock.root, copy)
@@ -63,9 +86,11 @@ class Ignored:
         self._hidden = set(stock.hidden)
         changed = [stock.root / path for path in stock.changed]
         self._changed_stems = set(map(_stem, changed))
-        self._changes_native_code = any(path.suffix in _NATIVE_SOURCE for path in changed)
-        # Those in which something has changed that a build reads.
-        built = (stock.root / path for path in stock.changed if not (is_test(path) or is_document(path)))
+        self._stale_endings: set[str] = set()
+        for compiled, source in _COMPILED.items():
+            if any(path.suffix in source for path in changed):
+                self._stale_endings.update(compiled)
+        built = (stock.root / path for path in stock.changed if not (is_test(path) or _ASIDE.search(path)))
         self.changed_folders = {folder for path in built for folder in path.parents}
         self.dependencies: set[Path] = set()
         # The files to copy, and the ignored paths that hold them.
@@ -110,7 +135,7 @@ class Ignored:
         """It was built from one version of the changed source, and would run that on both sides."""
         if is_build_output(path) and path.parent in self.changed_folders:
             return True
-        if path.suffix in _NATIVE_MODULES and self._changes_native_code:
+        if path.suffix in self._stale_endings:
             return True
         return _stem(path) in self._changed_stems and path.is_file()
 

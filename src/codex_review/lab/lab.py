@@ -4,6 +4,7 @@ import os
 import shlex
 import time
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from codex_review.config import Config
 from codex_review.git.location import Location
 from codex_review.lab import description, stock, variables, xcode
 from codex_review.lab.checkout import source_of
+from codex_review.lab.ignored import Ignored
 from codex_review.lab.script import FAILURE_FILE
 from codex_review.lab.stock import Side, Stock
 from codex_review.lab.trial import Limit, Trial, not_run
@@ -36,7 +38,6 @@ class Lab:
         self._directory = directory.resolve()
         self._config = config
         self._builds = builds.builds_directory(self._directory, location.common_dir)
-        self._source: list[Path] | None = None
         self._seconds_used = 0.0
         self._stock: Stock | None = None
         self._stock_file = self._directory / "stock"
@@ -80,7 +81,7 @@ class Lab:
         stock.save(self._stock, self._stock_file)
 
     def describe(self, sandbox: Sandbox) -> str:
-        return description.describe(self._stock or Stock(self._root, self._root, "", []), sandbox.kind)
+        return description.describe(self._stocked, self._ignored, sandbox.kind)
 
     def failure(self, workspace: Workspace) -> str:
         """Why the reviewer's `lab` command could not make a copy, if it could not."""
@@ -114,12 +115,22 @@ class Lab:
         builds.trim(self._builds, self._directory, self._config.build_cache_mb * 1024 * 1024)
 
     def _trial(self, workspace: Workspace, limit: Limit) -> Trial:
-        assert self._stock, "the lab has not been stocked"
         assert workspace.sandbox
-        if self._source is None:
-            self._source = source_of(self._stock, workspace.sandbox.hidden)
         own = replace(workspace, scratch=workspace.scratch.with_name("proof"), variables={"PATH": self._search_path})
-        return Trial(self._stock, workspace.sandbox.hiding(self._source), own, limit)
+        return Trial(self._stocked, self._ignored, workspace.sandbox.hiding(self._source), own, limit)
+
+    @property
+    def _stocked(self) -> Stock:
+        assert self._stock, "the lab has not been stocked"
+        return self._stock
+
+    @cached_property
+    def _ignored(self) -> Ignored:
+        return Ignored(self._stocked)
+
+    @cached_property
+    def _source(self) -> list[Path]:
+        return source_of(self._stocked, self._ignored)
 
     def _install_command(self, workspace: Workspace) -> Path:
         """Returns the folder that it is in."""

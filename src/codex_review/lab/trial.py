@@ -13,6 +13,7 @@ from codex_review.errors import ReviewError, explain
 from codex_review.lab import variables
 from codex_review.lab.copy import NEW_VERSION, make_copy
 from codex_review.lab.edits import DoesNotApply, Editor
+from codex_review.lab.ignored import Ignored
 from codex_review.lab.script import shell, with_paths_in
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.finding import Edit
@@ -58,8 +59,9 @@ def not_run(obstacle: str) -> Run:
 class Trial:
     """The workspace's scratch directory is the trials' own, where the reviewer cannot write."""
 
-    def __init__(self, stock: Stock, sandbox: Sandbox, workspace: Workspace, limit: Limit) -> None:
+    def __init__(self, stock: Stock, ignored: Ignored, sandbox: Sandbox, workspace: Workspace, limit: Limit) -> None:
         self._stock = stock
+        self._ignored = ignored
         self._sandbox = sandbox
         self._workspace = workspace
         self._limit = limit
@@ -76,7 +78,7 @@ class Trial:
         try:
             remove(self._scratch)
             self._scratch.mkdir(mode=0o700)
-            lacking = make_copy(self._stock, side, self._copy)
+            lacking = make_copy(self._stock, side, self._copy, self._ignored)
             self._edit(edits)
             text = with_paths_in(self._copy, script.replace("\r\n", "\n"), self._stock.root)
             (self._scratch / _SCRIPT).write_bytes(text.encode(errors="replace"))

@@ -119,6 +119,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
 
 class Edit(Struct, frozen=True, forbid_unknown_fields=True):
     # An exact replacement that a reviewer suggests. An empty `old` makes a new file.
+    # This is no docstring, since that would go into the answer's schema.
 
     file: str
     old: str

@@ -14,6 +14,7 @@ from codex_review.findings import recall
 from codex_review.findings.locate import located
 from codex_review.findings.plans import blockers_of_plan
 from codex_review.findings.rulings import Stamp
+from codex_review.lab.stock import Stock
 from codex_review.model import counters
 from codex_review.model.change import Names
 from codex_review.model.finding import Finding
@@ -64,10 +65,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         change = replace(change, reviewed=code.reviewed).without(unseen)
         pending = replace(pending, change=change.reviewed, notices=change.notices)
         base, changed = change.coverage.point.own, [each.path for each in change.snapshot.changes]
-        point = _published(branch, config, request, base)
-        stock = published.stocked(
-            branch, change.whole.point, change.whole.changes.values(), change.coverage.head, point, masker
-        )
+        stock = _stock(branch, config, request, change, masker)
         stock.hidden += [stock.root / path for path in code.secret]
     else:
         masker.is_denied = DenyRules(branch.blobs, [], configured).covers
@@ -133,12 +131,14 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
     return spec, Examiner(pending, work, change, objects, masker)
 
 
-def _published(branch: Branch, config: Config, request: Request, base: str) -> str:
-    """The base of a single commit is its parent, which may be unpublished work."""
-    if not request.choice.commit:
-        return base
-    point = published.base_commit(branch, config)
-    return base if base and point and branch.git.is_ancestor(base, point) else point
+def _stock(branch: Branch, config: Config, request: Request, change: ScopedChange, masker: Masker) -> Stock:
+    whole, point = change.whole, change.coverage.point.own
+    # The base of a single commit is its parent, which may be unpublished work.
+    if request.choice.commit and point:
+        latest = published.base_commit(branch, config)
+        if not (latest and branch.git.is_ancestor(point, latest)):
+            point = latest
+    return published.stocked(branch, whole.point, whole.changes.values(), change.coverage.head, point, masker)
 
 
 def _findings(

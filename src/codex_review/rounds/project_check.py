@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from codex_review.folders import entries
+from codex_review.lab.dependencies import CACHES
 from codex_review.lab.ignored import Ignored
 from codex_review.lab.stock import Side, Stock
 from codex_review.model.proof import ProjectCheck, Reproduction, Run
@@ -20,7 +21,9 @@ from codex_review.text import digest_of
 
 _MOST_KEPT = 200
 # These differ from call to call, and tell a test nothing.
-_INCIDENTAL = re.compile(r"_|(OLD)?PWD|SHLVL|CODEX_(?!PASS_ENV|READ_PATHS).*|CLAUDE.*")
+_INCIDENTAL = re.compile(
+    r"_|(OLD)?PWD|SHLVL|CODEX_(?!PASS_ENV|READ_PATHS).*|CLAUDE(CODE|_CODE_.*)|COLUMNS|LINES|I?TERM(_.*)?"
+)
 
 
 def check_key(command: str, stock: Stock) -> str:
@@ -28,9 +31,14 @@ def check_key(command: str, stock: Stock) -> str:
     if not command:
         return ""
     ignored = Ignored(stock)
-    environments = [*ignored.dependencies, *(Path(folder).parent for folder in os.get_exec_path())]
+    environments = [
+        *ignored.dependencies,
+        Path.home() / ".local",
+        *(Path(folder).parent for folder in os.get_exec_path()),
+    ]
     packages = [folder for environment in environments for folder in environment.glob("lib/*/site-packages")]
     installed = [Path(entry.path) for folder in (*ignored.dependencies, *packages) for entry in entries(folder)]
+    installed = [path for path in installed if path.name not in CACHES]
     stamps = [(path, path.lstat().st_ctime_ns) for path in sorted({*installed, *ignored.generated})]
     variables = sorted(pair for pair in os.environ.items() if not _INCIDENTAL.fullmatch(pair[0]))
     return digest_of(ascii((command, stamps, variables)))

@@ -6,8 +6,8 @@ from codex_review.approvals.branch import Branch
 from codex_review.approvals.point import published_point
 from codex_review.config import Config, load_config
 from codex_review.errors import ReviewError
-from codex_review.lab.published import published_secrets
 from codex_review.lab.stock import Stock, stock_of
+from codex_review.lab.tracked_secrets import published_secrets
 from codex_review.model.changeset import Change, blob_of
 from codex_review.secrets.masker import Masker
 from codex_review.store.branch import Store

@@ -102,7 +102,8 @@ def latest(cycle: Cycle, directory: Path) -> Result | None:
     if cycle.failure:
         return failed(cycle)
     if cycle.rounds and (cycle.verdict or cycle.closed):
-        return reviewed(cycle, directory)
+        result = reviewed(cycle, directory)
+        return replace(result, scripts={name: script for name, script in result.scripts.items() if script.exists()})
     return None
 
 

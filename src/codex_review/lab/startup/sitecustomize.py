@@ -77,6 +77,8 @@ def _installed_folders() -> "list[str]":
 
 def _redirect() -> None:
     sys.path[:] = dict.fromkeys(map(_in_copy, [*sys.path, *_installed_folders()]))
+    if os.path.isdir(_COPY + "/.git/packages"):
+        sys.path.insert(0, _COPY + "/.git/packages")
     sys.path_hooks.insert(0, _redirect_directory)
     for number, finder in enumerate(sys.meta_path):
         # As setuptools, hatchling and pdm name theirs. Other hooks may look for themselves in this list.

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-from codex_review.change.names import defined_on
+from codex_review.change.definitions import defined_on
 from codex_review.change.parts import reading_order
 from codex_review.errors import ReviewError
 from codex_review.git.objects import LARGE_BYTES
