@@ -1,4 +1,4 @@
-"""Listing a folder that may be gone, or closed."""
+"""Looking at a folder or a file that may be gone, or closed."""
 
 import os
 
@@ -9,3 +9,12 @@ def entries(folder: os.PathLike[str] | str) -> list[os.DirEntry[str]]:
             return list(listing)
     except OSError:
         return []
+
+
+def stamp(path: os.PathLike[str] | str) -> tuple[int, int]:
+    """Its size, and when it last changed. Zeros for one that is gone, or closed."""
+    try:
+        info = os.lstat(path)
+    except OSError:
+        return 0, 0
+    return info.st_size, info.st_ctime_ns

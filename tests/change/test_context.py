@@ -132,3 +132,17 @@ def test_a_usual_rule_file_is_whole_and_a_longer_one_can_be_read_as_the_base_has
     (saved,) = repo.dir.glob("rules-*.md")
     assert f"lib/AGENTS.md is too long to send whole. Read it in {saved}" in repo.model.prompt
     assert saved.read_text().endswith("Never log [secret masked].")
+
+
+def test_a_partial_clone_is_searched_as_far_as_it_is_here_and_nothing_is_fetched(empty):
+    files = {"in/pay.py": "def charge():\n    return 1\n", "in/use.py": "charge()\n", "out/use.py": "charge(2)\n"}
+    empty.start_repository(files | {"out/.env": "A=1\n"})
+    empty.git("config", "uploadpack.allowFilter", "true")
+    clone = empty.root / "clone"
+    empty.git("clone", "--quiet", "--filter=blob:none", "--sparse", empty.repo.as_uri(), clone)
+    empty.git("sparse-checkout", "set", "in", cwd=clone)
+    empty.repo.rename(empty.root / "gone")
+    empty.write(clone / "in/pay.py", "def charge():\n    return 2\n")
+    empty.model.play(approve())
+    assert empty.review("once", cwd=clone).status == "APPROVED"
+    assert all(words in empty.model.prompt for words in ("in/use.py:1: charge()", "2 of 3 files"))

@@ -57,11 +57,11 @@ def test_every_command_line_in_the_skill_runs(set_up):
         if "waive" in block:
             set_up.model.script = [send_back(finding("One", "minor"), finding("Two"))]
             set_up.review("code", "Work").ok()
-        if "repro" in block:
+        if "codex-review fix" in block:
             set_up.write("src/new.py", "x = 2\n")
-            set_up.model.script = [send_back(finding("Three", proof="grep 3 src/new.py"))]
+            edits = [{"file": "src/new.py", "old": "2", "new": "3"}]
+            set_up.model.script = [send_back(finding("Three", proof="grep 3 src/new.py", edits=edits))]
             set_up.review("code", "Work").ok()
-            set_up.write("src/new.py", "x = 3\n")
         if "accept" in block:
             set_up.write("typo.txt", "x")
         if "move" in block:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from codex_review.change.definitions import defined_on
 from codex_review.change.parts import reading_order
-from codex_review.errors import ReviewError
-from codex_review.git.objects import LARGE_BYTES
+from codex_review.git.objects import LARGE_BYTES, SUBMODULE_MODE
 from codex_review.git.tree import Tree
 from codex_review.model.changeset import Entry
 from codex_review.prompts.rule_files import folders_above
@@ -39,16 +38,14 @@ class Found(NamedTuple):
 
 
 def search(tree: Tree, names: Collection[str], is_denied: Callable[[str], bool]) -> Found | None:
-    """None where git cannot say, as in a partial clone."""
+    """None where git could not look everywhere."""
     objects = tree.blobs.objects
     base = objects.tree(tree.point)
     tracked = {path for path, header in objects.listing(base).items() if " blob " in header}
     paths = list(filter(_is_searched, tracked | tree.changes.keys()))
-    nearest = _nearest(paths, tree.changes)
-    try:
-        git = objects.index(_readable(tree, base, nearest, is_denied)).using(GIT_NO_LAZY_FETCH="1")
-    except ReviewError:
-        return None
+    paths = [path for path in paths if path not in tree.changes or tree.changes[path].new]
+    entries = _readable(tree, base, _nearest(paths, tree.changes), is_denied)
+    git = objects.index(entries)
     options = ("--cached", "--no-column", "--no-recurse-submodules", "-n", "-z", "-I", "-w", "-E")
     output = git.search("grep", *options, "-e", "|".join(map(re.escape, names)))
     if output is None:
@@ -61,7 +58,7 @@ def search(tree: Tree, names: Collection[str], is_denied: Callable[[str], bool])
             hits[name].append(hit)
     for same_name in hits.values():
         same_name.sort(key=lambda hit: (reading_order(hit.path), hit.path not in tree.changes, hit))
-    return Found(hits, len(nearest), len(paths))
+    return Found(hits, len(entries), len(paths))
 
 
 def _is_searched(path: str) -> bool:
@@ -78,14 +75,14 @@ def _nearest(paths: list[str], changed: Collection[str]) -> list[str]:
 
 
 def _readable(tree: Tree, base: str, paths: list[str], is_denied: Callable[[str], bool]) -> dict[str, Entry]:
-    """Without what is very large or denied, also where that has been moved."""
+    """Without what is very large or not fetched, and what is denied, also where that has been moved."""
     objects = tree.blobs.objects
     in_the_base = objects.entries(base, paths)
     denied = {change.old for change in tree.changes.values() if is_denied(change.path)}
     entries = {}
     for path in paths:
         entry = tree.changes[path].new if path in tree.changes else in_the_base[path]
-        if entry and entry not in denied and not is_denied(path):
+        if entry and entry.mode != SUBMODULE_MODE and entry not in denied and not is_denied(path):
             entries[path] = entry
-    sizes = objects.sizes((entry.id for entry in entries.values()), only_blobs=True, fetch=False)
+    sizes = objects.sizes(objects.present(entry.id for entry in entries.values()))
     return {path: entry for path, entry in entries.items() if sizes.get(entry.id, LARGE_BYTES) < LARGE_BYTES}

@@ -134,13 +134,18 @@ class Objects:
             changes.append(Change(path, entry(old_mode, old_id), entry(new_mode, new_id)))
         return changes
 
-    def sizes(self, object_ids: Iterable[str], only_blobs: bool = False, fetch: bool = True) -> dict[str, int]:
-        """The size of each object that can be read. Without `fetch`, a partial clone downloads none."""
-        git = self.git if fetch else self.git.using(GIT_NO_LAZY_FETCH="1")
+    def present(self, object_ids: Iterable[str]) -> set[str]:
+        """Those of these blobs that a partial clone has. Asking for another's size would download it."""
+        asked = "".join(f"{object_id}\n" for object_id in object_ids).encode()
+        options = ("--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+        return set(self.git.text("rev-list", *options, stdin=asked).split()) if asked else set()
+
+    def sizes(self, object_ids: Iterable[str], only_blobs: bool = False) -> dict[str, int]:
+        """The size of each object that can be read."""
         wanted = set(object_ids)
         known = {blob: len(self._remembered[blob]) for blob in wanted if blob in self._remembered}
         asked = "".join(f"{object_id}\n" for object_id in wanted - known.keys())
-        lines = git.text("cat-file", "--batch-check", stdin=asked.encode()) if asked else ""
+        lines = self.git.text("cat-file", "--batch-check", stdin=asked.encode()) if asked else ""
         rows = map(str.split, lines.splitlines())
         return known | {row[0]: int(row[2]) for row in rows if len(row) == 3 and (row[1] == "blob" or not only_blobs)}
 

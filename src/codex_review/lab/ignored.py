@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 
 from codex_review.file_kinds import is_build_output, is_test
-from codex_review.folders import entries
+from codex_review.folders import entries, stamp
 from codex_review.git.status import ignored_paths
 from codex_review.lab.dependencies import (
     add_dependency_folder,
@@ -29,21 +29,8 @@ MOST_BYTES = 100 * 1024 * 1024
 
 # The endings of compiled files, each with those of their source. No name says which file became which.
 _COMPILED = {
-    (".so", ".pyd", ".node", ".dylib"): (
-        ".c",
-        ".cc",
-        ".cpp",
-        ".cxx",
-        ".h",
-        ".hpp",
-        ".inc",
-        ".cu",
-        ".f90",
-        ".pyx",
-        ".pxd",
-        ".rs",
-    ),
-    (".class",): (".java", ".kt", ".scala"),
+    ".so .pyd .node .dylib": ".c .cc .cpp .cxx .h .hpp .inc .cu .f90 .pyx .pxd .rs",
+    ".class": ".java .kt .scala",
 }
 # No build reads these.
 _ASIDE = re.compile(
@@ -57,12 +44,7 @@ def add_ignored(stock: Stock, copy: Path, ignored: "Ignored") -> list[str]:
     """Returns the paths that were left out, other than the needless ones."""
     for source in [*ignored.dependencies, *ignored.generated]:
         target = copy / source.relative_to(stock.root)
-        # Its folder may be a link on this side, which nothing is written through.
-        if (
-            os.path.lexists(target)
-            or target.parent.resolve() != target.parent
-            or any(map(Path.is_file, target.parents))
-        ):
+        if not _is_free(target):
             continue
         target.parent.mkdir(parents=True, exist_ok=True)
         if source in ignored.dependencies:
@@ -79,6 +61,13 @@ def add_ignored(stock: Stock, copy: Path, ignored: "Ignored") -> list[str]:
     return [path.relative_to(stock.root).as_posix() for path in ignored.left_out]
 
 
+def _is_free(target: Path) -> bool:
+    """On this side, its folder may be a file, or a link, which nothing is written through."""
+    if os.path.lexists(target) or target.parent.resolve() != target.parent:
+        return False
+    return target.parent.is_dir() or not any(map(os.path.isfile, target.parents))
+
+
 class Ignored:
     """The ignored paths of the working tree, sorted by what becomes of them."""
 
@@ -88,8 +77,8 @@ class Ignored:
         self._changed_stems = set(map(_stem, changed))
         self._stale_endings: set[str] = set()
         for compiled, source in _COMPILED.items():
-            if any(path.suffix in source for path in changed):
-                self._stale_endings.update(compiled)
+            if any(path.suffix in source.split() for path in changed):
+                self._stale_endings.update(compiled.split())
         built = (stock.root / path for path in stock.changed if not (is_test(path) or _ASIDE.search(path)))
         self.changed_folders = {folder for path in built for folder in path.parents}
         self.dependencies: set[Path] = set()
@@ -102,7 +91,7 @@ class Ignored:
 
     def _take_what_fits(self, groups: dict[Path, list[Path]]) -> None:
         """Each whole or not at all, and the smallest first."""
-        sizes = {top: sum(file.lstat().st_size for file in files) for top, files in groups.items()}
+        sizes = {top: sum(stamp(file)[0] for file in files) for top, files in groups.items()}
         room = MOST_BYTES
         for top in sorted(groups, key=sizes.__getitem__):
             if sizes[top] > room or len(self.generated) + len(groups[top]) > MOST_FILES:
@@ -110,7 +99,7 @@ class Ignored:
                 continue
             room -= sizes[top]
             for file in groups[top]:
-                if file.is_symlink() or (os.access(file, os.R_OK) and not is_secret(file)):
+                if os.path.islink(file) or (os.access(file, os.R_OK) and not is_secret(file)):
                     self.generated.append(file)
                     self.copied.add(top)
                 else:
@@ -125,7 +114,7 @@ class Ignored:
             return
         elif self._may_be_stale(path) or os.path.lexists(path / ".git"):
             self.left_out.append(path)
-        elif path.is_symlink() or path.is_file():
+        elif os.path.islink(path) or os.path.isfile(path):
             yield path
         else:
             for entry in entries(path):
@@ -137,7 +126,7 @@ class Ignored:
             return True
         if path.suffix in self._stale_endings:
             return True
-        return _stem(path) in self._changed_stems and path.is_file()
+        return _stem(path) in self._changed_stems and os.path.isfile(path)
 
 
 def _stem(path: Path) -> str:

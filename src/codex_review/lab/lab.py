@@ -134,7 +134,6 @@ class Lab:
 
     def _install_command(self, workspace: Workspace) -> Path:
         """Returns the folder that it is in."""
-        command = shlex.join(
-            [*python_command("codex_review.lab"), *map(str, (self._stock_file, workspace.scratch, self._builds))]
-        )
+        places = map(str, (self._stock_file, workspace.scratch, self._builds))
+        command = shlex.join([*python_command("codex_review.lab"), *places])
         return write_script(support_folder(workspace) / "bin/lab", f'exec {command} "$@"').parent

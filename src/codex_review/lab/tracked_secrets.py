@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from codex_review.git.objects import SYMLINK_MODE, Objects
+from codex_review.git.objects import SUBMODULE_MODE, SYMLINK_MODE, Objects
 from codex_review.model.changeset import Entry
 from codex_review.secrets.files import START_BYTES, is_secret_file, suspect_paths, text_of
 from codex_review.secrets.known import values_in_secret_file, with_encodings
@@ -25,8 +25,8 @@ def published_secrets(objects: Objects, commit: str, changed: Iterable[str], mas
     # A key can have any name.
     suspects.update(changed, (file.relative_to(root).as_posix() for file in secret_files(root)))
     entries = objects.entries(objects.tree(commit), suspects)
-    entries = {path: entry for path, entry in entries.items() if entry.mode != SYMLINK_MODE}
-    sizes = objects.sizes((entry.id for entry in entries.values()), only_blobs=True)
+    entries = {path: entry for path, entry in entries.items() if entry.mode not in (SYMLINK_MODE, SUBMODULE_MODE)}
+    sizes = objects.sizes(objects.present(entry.id for entry in entries.values()))
     contents = dict(objects.starts(sizes, START_BYTES))
     secrets = {}
     for path, entry in entries.items():

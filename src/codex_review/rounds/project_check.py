@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from codex_review.folders import entries
+from codex_review.folders import entries, stamp
 from codex_review.lab.dependencies import CACHES
 from codex_review.lab.ignored import Ignored
 from codex_review.lab.stock import Side, Stock
@@ -39,7 +39,7 @@ def check_key(command: str, stock: Stock) -> str:
     packages = [folder for environment in environments for folder in environment.glob("lib/*/site-packages")]
     installed = [Path(entry.path) for folder in (*ignored.dependencies, *packages) for entry in entries(folder)]
     installed = [path for path in installed if path.name not in CACHES]
-    stamps = [(path, path.lstat().st_ctime_ns) for path in sorted({*installed, *ignored.generated})]
+    stamps = [(path, stamp(path)) for path in sorted({*installed, *ignored.generated})]
     variables = sorted(pair for pair in os.environ.items() if not _INCIDENTAL.fullmatch(pair[0]))
     return digest_of(ascii((command, stamps, variables)))
 
