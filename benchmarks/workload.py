@@ -18,7 +18,8 @@ PROVED_DEFECT = DEFECT | {
     "cents = rule_0_0(SimpleNamespace(total=10400, rates={0: 10}))\n"
     "print(cents)\n"
     "assert cents == 1000\n"
-    "END\n"
+    "END\n",
+    "edits": [{"file": "billing/part0.py", "old": "// 102", "new": "// 104"}],
 }
 
 _requests = itertools.count()
