@@ -42,23 +42,31 @@ def copying(new_machine):
     target(measure, f"{ms(making)} / {ms(checking_out)}", making / checking_out, 2)
 
 
-def compiling(new_machine):
+def go_cycle(new_machine, proof):
     machine = new_machine(files=200)
     (machine.bin / "go").symlink_to(shutil.which("go"))
     machine.write("go.mod", "module shop\ngo 1.19\n")
     machine.write("shop_test.go", GO_TEST)
     machine.write("shop.go", "package shop\nconst Want = 0\n")
     machine.review("init", "Add a test").ok()
-    machine.model.play(send_back(finding(proof="go test .")), then=send_back(F1="open"))
+    machine.model.play(send_back(finding(proof=proof)), then=send_back(F1="open"))
     machine.review("code", "Added", "--max-iter", "99", timeout=600).ok()
-    machine.run("go", "test", ".", timeout=600)
-    rounds, outside = [], []
+    return machine
+
+
+def compiling(new_machine):
+    proved, plain = go_cycle(new_machine, "go test ."), go_cycle(new_machine, None)
+    plain.run("go", "test", ".", timeout=600)
+    turns = []
     for version in range(1, REPEATS + 1):
-        machine.write("shop.go", f"package shop\nconst Want = {version}\n")
-        rounds.append(seconds(lambda: machine.review("code", "Edited").ok()))
-        outside.append(seconds(lambda: machine.run("go", "test", ".")))
-    ours, theirs = statistics.median(rounds), statistics.median(outside)
-    target("A whole later round with a Go proof, against `go test`", f"{ms(ours)} / {ms(theirs)}", ours / theirs, 3)
+        for machine in (proved, plain):
+            machine.write("shop.go", f"package shop\nconst Want = {version}\n")
+        with_proof = seconds(lambda: proved.review("code", "Edited").ok())
+        without = seconds(lambda: plain.review("code", "Edited").ok())
+        turns.append((with_proof, without, seconds(lambda: plain.run("go", "test", "."))))
+    with_proof, without, outside = map(statistics.median, zip(*turns, strict=True))
+    detail = f"{ms(with_proof)} − {ms(without)}, `go test` {ms(outside)}"
+    target("What a Go proof adds to a later round", detail, (with_proof - without) / outside, 3)
 
 
 def report(new_machine):

@@ -92,7 +92,7 @@ class CodeWork:
             **self._message.long_list(),
         }
 
-    def show(self, previous: Round | None) -> Presentation:
+    def show(self, previous: Round | None, searching: bool = True) -> Presentation:
         earlier = read_seen(self._saved.parent, previous.attempt) if previous else {}
         before = previous.change if previous else None
         same = {name for name, seen in self._seen.items() if earlier.get(name) == seen}
@@ -108,7 +108,8 @@ class CodeWork:
             patches = with_functions(self._whole.patches)
             texts = self._message.first(patches, context)
         # A session has had this for the files that it knows. A change in parts has no room for it.
-        if len(texts) == 1 and prompt.fits(texts[0], prompt.WORK_BYTES - USES_BYTES - HELPERS_BYTES - _HEADINGS_BYTES):
+        room = prompt.WORK_BYTES - USES_BYTES - HELPERS_BYTES - _HEADINGS_BYTES
+        if searching and len(texts) == 1 and prompt.fits(texts[0], room):
             new = [patch for patch in patches if file_name(patch.path) not in earlier]
             texts = [prompt.join(texts[0], Related(self._tree, self._differ, self._masker, new).section()).strip()]
         return Presentation(texts, unchanged=frozenset(name for name in same if self._seen[name].how == "shown"))

@@ -44,7 +44,7 @@ class PlanWork:
     def files(self) -> dict[str, str | bytes]:
         return {}
 
-    def show(self, previous: Round | None) -> Presentation:
+    def show(self, previous: Round | None, searching: bool = True) -> Presentation:
         text = self._plan.text
         whole = f"The whole plan is in {self._saved}"
         before = self._as_last_read(previous)

@@ -37,8 +37,8 @@ class Work(Protocol):
     def files(self) -> dict[str, str | bytes]:
         """What to save in the cycle's directory, by name, for prompts to point to and for later rounds."""
 
-    def show(self, previous: Round | None) -> Presentation:
-        """All of the work, or what has changed since the session's previous round."""
+    def show(self, previous: Round | None, searching: bool = True) -> Presentation:
+        """All of the work, or what has changed since the session's previous round. `searching` adds related code."""
 
     def source(self, path: str) -> Source | None:
         """None where there is no such file."""

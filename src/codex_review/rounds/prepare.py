@@ -113,7 +113,8 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         brief=brief,
         reviewers=reviewers,
         session=session,
-        whole=work.show(None),
+        # Otherwise it is only for a session that turns out to be lost, which is too rare to search for.
+        whole=work.show(None, searching=previous is None or (wants_depth and is_first)),
         update=work.show(previous) if previous else None,
         known_sandbox=previous.sandbox if previous else None,
         session_has_plan=plan is not None and "plan" in last and last["plan"].subject == plan.digest,
