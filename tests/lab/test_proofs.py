@@ -209,6 +209,7 @@ def test_a_result_has_one_line_of_a_proof_and_says_where_the_rest_is(broken):
     assert all(words in note for words in ("setting up", "import app", "all of the tests"))
     waived = broken.review("waive", "F1", "--reason", "Meant").ok()
     assert (waived.status, len(waived.out.splitlines())) == ("APPROVED", 4)
+    assert "Waived: Meant" in broken.review("wait").out
 
 
 def test_a_ruling_can_leave_a_minor_rest(broken):

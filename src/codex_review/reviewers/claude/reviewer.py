@@ -46,6 +46,7 @@ _SWITCHES = {
 }
 _EFFORTS = {"none": "low", "minimal": "low", "ultra": "max"}
 _READS = "Read and search anything in the repository. You cannot write to it, and secret files are hidden from you."
+_WAITING = "To wait for a long command, give it a `timeout`, of up to 600000."
 
 
 class Claude:
@@ -60,7 +61,7 @@ class Claude:
     @property
     def abilities(self) -> str:
         if self._sandbox and self._sandbox.can_prove:
-            return f"{_READS} If a command is refused, run it as a script: `{tools.SCRIPT_RUNNER} <<'EOF'`."
+            return f"{_READS} {_WAITING} If a command is refused, run it as a script: `{tools.SCRIPT_RUNNER} <<'EOF'`."
         if self._is_blind:
             return "You can read no file on this machine. Judge what is in this message, or answer CANNOT_REVIEW."
         return f"{_READS} You cannot run the project's code."
