@@ -20,8 +20,11 @@ def with_functions(patches: Sequence[FilePatch]) -> list[FilePatch]:
     hunks = [_split(patch.text) for patch in patches]
     offers = []
     for number, patch in enumerate(patches):
-        for wide in filter(_has_a_body, _split(patch.wide)[1:]):
-            replaced = [hunk for hunk in hunks[number][1:] if _lies_in(hunk, wide)]
+        widened = list(filter(_has_a_body, _split(patch.wide)[1:]))
+        spans = [(hunk, _span_of(hunk)) for hunk in hunks[number][1:]] if widened else []
+        for wide in widened:
+            outer = _span_of(wide)
+            replaced = [hunk for hunk, span in spans if outer.start <= span.start and span.stop <= outer.stop]
             cost = len(wide.encode()) - len("".join(replaced).encode())
             if replaced and _edits_in(wide) == _edits_in("".join(replaced)):
                 offers.append((is_test(patch.path), cost, number, wide, replaced))
@@ -49,6 +52,5 @@ def _has_a_body(hunk: str) -> bool:
     return re.search(r"(?m)^[-+ ][ \t]+\S", hunk) is not None
 
 
-def _lies_in(narrow: str, wide: str) -> bool:
-    inner, outer = hunks_of(narrow)[0].new, hunks_of(wide)[0].new
-    return outer.start <= inner.start and inner.stop <= outer.stop
+def _span_of(hunk: str) -> range:
+    return hunks_of(hunk)[0].new

@@ -53,12 +53,13 @@ class PlanWork:
             return Presentation([unchanged], is_unchanged=True)
         # Its removed lines may hold a value that is only now known to be a secret.
         changes = plan_changes(self._masker.mask(before), text) if before is not None else None
+        edits = f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}" if changes else ""
         if changes and len(changes) < len(text) // 2:
-            return Presentation([f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}\n\n{whole}"])
+            return Presentation([f"{edits}\n\n{whole}"])
         shown = prompt.material("plan", text, self._saved, prompt.WORK_BYTES)
         sections = [f"## The plan\n\n{shown}"]
         if changes and prompt.fits(changes, _CHANGES_BYTES):
-            sections.append(f"## Changes to the plan\n\n{prompt.fenced('diff', changes)}")
+            sections.append(edits)
         return Presentation(["\n\n".join(sections)], "" if prompt.fits(text, prompt.WORK_BYTES) else "the plan")
 
     def source(self, path: str) -> Source | None:

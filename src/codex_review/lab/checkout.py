@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from codex_review.file_kinds import is_build_output
 from codex_review.git.location import checkouts, git_dir_of
-from codex_review.git.status import ignored_paths
 from codex_review.lab.ignored import Ignored
 from codex_review.lab.stock import Stock
 from codex_review.sandbox.hidden import around, own_files
@@ -25,7 +24,9 @@ def source_of(stock: Stock, ignored: Ignored) -> list[Path]:
     needed = own_files(stock.root)
     for root in roots:
         installed = ignored if root == stock.root else Ignored(replace(stock, root=root))
-        needed |= {*installed.dependencies, *_tools_in(root), root / ".git"}
+        # Any ignored path at the root may be a toolchain.
+        tools = [path for path in installed.paths if path.parent == root and not is_build_output(path)]
+        needed |= {*installed.dependencies, *tools, root / ".git"}
     source: list[Path] = []
     for root in roots:
         # A worktree may lie in the main checkout.
@@ -36,9 +37,3 @@ def source_of(stock: Stock, ignored: Ignored) -> list[Path]:
     while source and not fits([*stock.hidden, *source]):
         source.pop()
     return source
-
-
-def _tools_in(root: Path) -> list[Path]:
-    """Any ignored path at the root may be a toolchain."""
-    ignored = (root / name for name in ignored_paths(root))
-    return [path for path in ignored if path.parent == root and not is_build_output(path)]

@@ -86,7 +86,8 @@ class Ignored:
         self.generated: list[Path] = []
         self.copied: set[Path] = set()
         self.left_out: list[Path] = []
-        tops = outermost(stock.root / name for name in ignored_paths(stock.root))
+        self.paths = [stock.root / name for name in ignored_paths(stock.root)]
+        tops = outermost(self.paths)
         self._take_what_fits({top: list(islice(self._files_in(top), MOST_FILES + 1)) for top in tops})
 
     def _take_what_fits(self, groups: dict[Path, list[Path]]) -> None:

@@ -55,8 +55,8 @@ class Examiner:
 
     def evidence(self, outcome: Outcome, tree_id: str) -> tuple[Outcome, Evidence]:
         change, done = self.change, outcome.done
-        upheld = {name for name, ruling in outcome.rulings.items() if ruling.status == "open"}
         if change is None or done.change is None:
+            upheld = {name for name, ruling in outcome.rulings.items() if ruling.status == "open"}
             on_plan = Sighting(plan=self.work.digest)
             return outcome, Evidence(raised=[on_plan] * len(outcome.raised), upheld=dict.fromkeys(upheld, on_plan))
         reviewed = replace(done.change, tree=tree_id, edited_meanwhile=names_of(change.edited_meanwhile()))

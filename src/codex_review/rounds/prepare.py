@@ -93,6 +93,7 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
 
     wants_depth = request.deep or config.depth == "deep"
     is_first = not counters.tally(cycle, request.phase).reviews_completed
+    is_deep = wants_depth and is_first
     if request.deep and not is_first:
         pending = replace(
             pending, notices=[*pending.notices, "Only a phase's first round is deep. This one was an ordinary round."]
@@ -114,14 +115,14 @@ def prepare(store: Store, config: Config, branch: Branch, request: Request, mask
         reviewers=reviewers,
         session=session,
         # Otherwise it is only for a session that turns out to be lost, which is too rare to search for.
-        whole=work.show(None, searching=previous is None or (wants_depth and is_first)),
+        whole=work.show(None, searching=previous is None or is_deep),
         update=work.show(previous) if previous else None,
         known_sandbox=previous.sandbox if previous else None,
         session_has_plan=plan is not None and "plan" in last and last["plan"].subject == plan.digest,
         stock=stock,
         files=work.files() | rules.saved_files(),
         findings=findings,
-        deep=wants_depth and is_first,
+        deep=is_deep,
         key=digest_of(ascii((asked, told, settings))),
         pass_key=digest_of(ascii((work.digest, told))),
         check_key=checked,
